@@ -1,0 +1,1 @@
+"""Frostlane: a cold-chain freight exchange, and the collaborative filtering under it."""

@@ -1,0 +1,31 @@
+"""The `frostlane` command."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from frostlane.cli import commands
+from frostlane.errors import InputError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Frostlane: a cold-chain freight exchange and a collaborative-filtering engine.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        app.add_typer(importlib.import_module(module.name).app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build_app()(arguments, prog_name="frostlane")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The trade itself: goods, places, listings, the route rule and costs."""

@@ -1,0 +1,1 @@
+"""People's own sheets, read into listings."""

@@ -1,0 +1,1 @@
+"""Feasible candidates for a listing, ranked, with reasons."""
