@@ -93,7 +93,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     Kernels check no bounds, and divide by zero as NumPy does.
     """
     if function is None:
-        return lambda later: kernel(later, **options)  # type: ignore[call-overload]
+        return lambda later: kernel(later, **options)
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if _cache_root() is not None and not numba.config.DISABLE_JIT:
         compiled._cache = _Cache(function)
