@@ -70,6 +70,8 @@ class Cargo:
     store_from: date | None = None
     store_to: date | None = None
     """With `store_from`, the days (inclusive) on which it wants a cold store near its destination."""
+    storage_only: bool = False
+    """It wants a cold store and no truck. Its origin is then its destination."""
     note: str = ""
 
 
