@@ -1,0 +1,1 @@
+"""Companies, their users, and how they sign in."""

@@ -1,0 +1,1 @@
+"""Offers, bookings and ratings."""

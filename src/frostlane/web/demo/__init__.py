@@ -1,0 +1,1 @@
+"""The sample market, installed only under the demo command."""

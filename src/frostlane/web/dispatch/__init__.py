@@ -1,0 +1,1 @@
+"""Matches, the inbox and the worker that fills it."""

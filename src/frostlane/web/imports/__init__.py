@@ -1,0 +1,1 @@
+"""Listings from and to spreadsheets."""

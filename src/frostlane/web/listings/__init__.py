@@ -1,0 +1,1 @@
+"""Cargo, trucks and cold stores on the board."""

@@ -1,0 +1,1 @@
+"""Many loads onto many trucks."""

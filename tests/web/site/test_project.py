@@ -1,0 +1,17 @@
+from django.core.management import call_command
+
+
+def test_health_needs_no_sign_in(client, db):
+    assert client.get("/healthz").json() == {"status": "ok"}
+
+
+def test_pages_need_a_sign_in(client, db):
+    assert client.get("/").url == "/accounts/login/?next=/"
+
+
+def test_the_api_describes_itself(api_of, shipper):
+    assert api_of(shipper).get("openapi.json").json()["info"]["title"] == "Frostlane"
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True)
