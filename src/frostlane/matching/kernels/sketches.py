@@ -1,0 +1,119 @@
+"""Trucks and cargo reduced to a few 32-bit figures, so that a whole board can be scanned with vector instructions.
+
+A table has one row for each field and one column for each slot. Positions are unit vectors, and times are hours from
+the board's epoch. A sketch can rule a pair out and can put a ceiling on its score; only the route rule lets it in.
+"""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frostlane.freight.kernels.layout import inlined
+
+Table: TypeAlias = NDArray[np.float32]
+Single: TypeAlias = Any
+Vector: TypeAlias = tuple[Single, Single, Single]
+
+# Typed constants, since a bare literal would widen a whole loop to 64 bits.
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
+# More than a 32-bit time can be off by, two centuries from the epoch.
+_SLACK_H = np.float32(0.25)
+
+
+class TruckSketch(NamedTuple):
+    start: Vector
+    end: Vector
+    """Where its booked route ends."""
+    home: Vector
+    route_km: Single
+    home_km: Single
+    """From the end of its route to where it wishes to go, or negative if it has no such wish."""
+    free_from_h: Single
+    free_to_h: Single
+    min_c: Single
+    max_c: Single
+    payload_kg: Single
+    volume_l: Single
+    pallets: Single
+    booked_share: Single
+    per_km_fen: Single
+
+
+class CargoSketch(NamedTuple):
+    origin: Vector
+    destination: Vector
+    direct_km: Single
+    pickup_from_h: Single
+    pickup_to_h: Single
+    min_c: Single
+    max_c: Single
+    weight_kg: Single
+    volume_l: Single
+    pallets: Single
+    revenue_fen: Single
+    usual_per_km_fen: Single
+
+
+class Scale(NamedTuple):
+    """How a straight line bounds a road, and what time it is."""
+
+    km_per_unit: Single
+    shortcut_km: Single
+    """The most by which roads can be shorter than their estimates: the operator's real ones, and rounding."""
+    hours_per_km: Single
+    now_h: Single
+
+
+TRUCK_FIELDS, CARGO_FIELDS = 20, 16
+
+
+def flattened(sketch: TruckSketch | CargoSketch) -> tuple[float, ...]:
+    if isinstance(sketch, TruckSketch):
+        return *sketch.start, *sketch.end, *sketch.home, *sketch[3:]
+    return *sketch.origin, *sketch.destination, *sketch[2:]
+
+
+# The compiler drops the loads of fields that a loop does not use.
+@inlined
+def truck_at(t: Table, i: int) -> TruckSketch:
+    start, end, home = (t[0, i], t[1, i], t[2, i]), (t[3, i], t[4, i], t[5, i]), (t[6, i], t[7, i], t[8, i])
+    return TruckSketch(
+        start, end, home, t[9, i], t[10, i], t[11, i], t[12, i], t[13, i], t[14, i],
+        t[15, i], t[16, i], t[17, i], t[18, i], t[19, i],
+    )  # fmt: skip
+
+
+@inlined
+def cargo_at(t: Table, i: int) -> CargoSketch:
+    origin, destination = (t[0, i], t[1, i], t[2, i]), (t[3, i], t[4, i], t[5, i])
+    return CargoSketch(
+        origin, destination, t[6, i], t[7, i], t[8, i], t[9, i], t[10, i],
+        t[11, i], t[12, i], t[13, i], t[14, i], t[15, i],
+    )  # fmt: skip
+
+
+@inlined
+def line_km(a: Vector, b: Vector, scale: Scale) -> Single:
+    """Never more than the estimated road, since a chord is shorter than its arc."""
+    x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
+    return math.sqrt(x * x + y * y + z * z) * scale.km_per_unit
+
+
+@inlined
+def certain_faults(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
+    """How many rules the pair breaks wherever the cargo is placed. An empty slot or an expired listing counts two."""
+    approach_h = (line_km(truck.start, cargo.origin, scale) - scale.shortcut_km) * scale.hours_per_km
+    late = (truck.free_from_h + approach_h - _SLACK_H > cargo.pickup_to_h) | (
+        cargo.pickup_from_h - _SLACK_H > truck.free_to_h
+    )
+    gone = (truck.free_to_h + _SLACK_H < scale.now_h) | (cargo.pickup_to_h + _SLACK_H < scale.now_h)
+    return (
+        (ONE if (truck.min_c > cargo.max_c) | (cargo.min_c > truck.max_c) else ZERO)
+        + (ONE if cargo.weight_kg > truck.payload_kg else ZERO)
+        + (ONE if cargo.volume_l > truck.volume_l else ZERO)
+        + (ONE if cargo.pallets > truck.pallets else ZERO)
+        + (ONE if late else ZERO)
+        + (ONE + ONE if gone else ZERO)
+    )

@@ -1,0 +1,121 @@
+"""The cold stores and the cargo that wants one. Figures here rank and rule out; only the cold-store rule lets in."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frostlane.freight.bodies import body_for_payload
+from frostlane.freight.kernels.roads import EARTH_RADIUS_M
+from frostlane.freight.listings import Cargo, Place, Store
+from frostlane.freight.roads import Roads, unit_vector
+from frostlane.freight.storage import pallets_to_store
+from frostlane.matching.kernels.sketches import Single
+from frostlane.matching.results import Want
+from frostlane.matching.shelf import Shelf, Slots
+from frostlane.matching.transport import bounds_c, shortcut_km
+
+# For ranking a store that states no rent. It is never shown as a price.
+USUAL_RENT_FEN = 350
+
+
+class _Sketch(NamedTuple):
+    """Of a store or of a cargo's stay: a value each, or a row of the shelf's table each."""
+
+    x: Single
+    y: Single
+    z: Single
+    min_c: Single
+    max_c: Single
+    first_day: Single
+    last_day: Single
+    pallets: Single
+    rent_fen: Single = 0
+    handling_fen: Single = 0
+    per_km_fen: Single = 0
+
+
+def _end_of(day: date, place: Place) -> float:
+    return datetime.combine(day, time.max, ZoneInfo(place.zone)).timestamp()
+
+
+class Stock:
+    def __init__(self, roads: Roads) -> None:
+        self.stores: Shelf[Store] = Shelf(len(_Sketch._fields))
+        self.cargo: Shelf[Cargo] = Shelf(len(_Sketch._fields))
+        self._rules = roads.rules
+        self._reach_km = roads.rules.store_radius_km + shortcut_km(roads)
+
+    def put_stores(self, stores: Sequence[Store], companies: list[int]) -> None:
+        columns = [
+            _Sketch(
+                *unit_vector(store.location),
+                *bounds_c(store.temp),
+                first_day=store.available_from.toordinal(),
+                last_day=store.available_to.toordinal(),
+                pallets=store.pallets,
+                rent_fen=USUAL_RENT_FEN if store.price_per_pallet_day_fen is None else store.price_per_pallet_day_fen,
+                handling_fen=store.handling_per_pallet_fen or 0,
+            )
+            for store in stores
+        ]
+        self.stores.put(stores, columns, companies, [_end_of(store.available_to, store.location) for store in stores])
+
+    def put_cargo(self, cargo: Sequence[Cargo], companies: list[int]) -> None:
+        days = [(one.store_from or date.min, one.store_to or date.min) for one in cargo]
+        columns = [
+            _Sketch(
+                *unit_vector(one.destination),
+                *bounds_c(one.temp),
+                first_day=first.toordinal(),
+                last_day=last.toordinal(),
+                pallets=pallets_to_store(one, self._rules),
+                per_km_fen=body_for_payload(one.weight_kg).price_per_km_fen,
+            )
+            for one, (first, last) in zip(cargo, days, strict=True)
+        ]
+        until = [_end_of(last, one.destination) for one, (_, last) in zip(cargo, days, strict=True)]
+        self.cargo.put(cargo, columns, companies, until)
+
+    def hopefuls(self, want: Want, slot: int) -> tuple[Slots, NDArray[np.float64]]:
+        """The listings that may fit, and their scores if they do."""
+        faults, km = self._faults(want, slot)
+        slots = np.flatnonzero(faults == 0)
+        store, stay = self._sides(want, slot, slots)
+        days = stay.last_day - stay.first_day + 1
+        price_km = stay.pallets * (days * store.rent_fen + store.handling_fen) / stay.per_km_fen
+        # The shipper pays the price and drives there and back. The store earns the price, and near cargo is likelier.
+        points = -price_km - 2 * km[slots] if want is Want.STORES else price_km - km[slots]
+        return slots, points.astype(np.float64)
+
+    def nearest_first(self, want: Want, slot: int) -> Slots:
+        """The listings that may break just one rule."""
+        faults, km = self._faults(want, slot)
+        slots = np.flatnonzero(faults <= 1)
+        serials = (self.stores if want is Want.STORES else self.cargo).serials
+        return slots[np.lexsort((serials[slots], km[slots]))]
+
+    def lanes(self, slots: Slots) -> NDArray[np.float64]:
+        cargo = (self.cargo.listings[slot] for slot in slots.tolist())
+        return np.array([(c.origin.lat, c.origin.lon, c.destination.lat, c.destination.lon) for c in cargo])
+
+    def _sides(self, want: Want, slot: int, others: Slots | None = None) -> tuple[_Sketch, _Sketch]:
+        own, other = (self.cargo, self.stores) if want is Want.STORES else (self.stores, self.cargo)
+        asker = _Sketch(*own.table[:, slot])
+        found = _Sketch(*(other.table[:, : other.size] if others is None else other.table[:, others]))
+        return (found, asker) if want is Want.STORES else (asker, found)
+
+    def _faults(self, want: Want, slot: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+        """How many rules each pair is certain to break, and how far apart it is at least."""
+        store, stay = self._sides(want, slot)
+        chord = np.sqrt((store.x - stay.x) ** 2 + (store.y - stay.y) ** 2 + (store.z - stay.z) ** 2)
+        km = chord * np.float32(EARTH_RADIUS_M / 1000 * self._rules.road_factor)
+        faults = 2 * np.isinf(km).astype(np.int8)
+        faults += (store.min_c > stay.max_c) | (stay.min_c > store.max_c)
+        faults += stay.pallets > store.pallets
+        faults += (stay.last_day > store.last_day) | (stay.last_day < store.first_day)
+        faults += km > self._reach_km
+        return faults, km
