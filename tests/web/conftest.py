@@ -11,6 +11,8 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.web.settings"
 django.setup()
 
 from frostlane.web.accounts.models import ApiToken, Company, User  # noqa: E402
+from tests.web.browser import chromium, open_page, page_of, screenshot  # noqa: E402, F401
+from tests.web.live import new_site, site  # noqa: E402, F401
 
 PASSWORD = "cold-chain-2027"
 

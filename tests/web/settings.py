@@ -16,6 +16,8 @@ SECRET_KEY = os.urandom(32).hex()
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Otherwise each test client lists every static file when it starts.
 WHITENOISE_AUTOREFRESH = True
+# The counts would carry over from one test to the next. Their own tests switch them on.
+RATE_LIMITS = False
 
 _database = DATABASES["default"]
 _database["CONN_MAX_AGE"] = 0

@@ -20,11 +20,11 @@ def variable(name: str, default: str = "") -> str:
     return os.environ.get(f"FROSTLANE_{name}", "").strip() or default
 
 
-def whole_number(name: str, default: int) -> int:
-    value = variable(name, str(default))
-    if not value.isdecimal():
-        raise InputError(f"FROSTLANE_{name} must be a whole number, not {value!r}.")
-    return int(value)
+def switch(name: str, default: bool) -> bool:
+    value = variable(name, str(int(default)))
+    if value not in ("0", "1"):
+        raise InputError(f"FROSTLANE_{name} must be 0 or 1, not {value!r}.")
+    return value == "1"
 
 
 def data_dir() -> Path:
@@ -55,6 +55,28 @@ def public_url() -> SplitResult | None:
     if url and url.path.strip("/"):
         raise InputError(f"FROSTLANE_URL must have no path, but it has {url.path!r}.")
     return url
+
+
+def listening_at() -> SplitResult:
+    """Where `serve` listens, as it tells its child processes."""
+    return urlsplit(variable("LISTENING_AT", "http://127.0.0.1:8000"))
+
+
+def allowed_hosts() -> list[str]:
+    """Naming them keeps a web page that has pointed its own name at this machine from reading a private site."""
+    loopback = ["127.0.0.1", "localhost", "[::1]"]
+    if public := public_url():
+        name = str(public.hostname)
+        return [f"[{name}]" if ":" in name else name.encode("idna").decode(), *loopback]
+    # A site that is opened to the network without a name is reached by whatever address the machine has.
+    return loopback if listening_at().hostname in ("127.0.0.1", "::1") else ["*"]
+
+
+def sender(smtp_user: str) -> str:
+    address = variable("EMAIL_FROM", smtp_user)
+    if "@" not in address:
+        raise InputError("Set FROSTLANE_EMAIL_FROM to the address that the site's e-mail comes from.")
+    return address
 
 
 def smtp_server() -> dict[str, Any]:

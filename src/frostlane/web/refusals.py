@@ -23,3 +23,10 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def invalid_fields(problems: list[tuple[str, str]]) -> Refusal:
+    """One refusal for (field, message) pairs. The field is empty where a problem is with the whole."""
+    shown = problems[:50]
+    message = "; ".join(f"{field}: {problem}" if field else problem for field, problem in shown)
+    return Refusal("invalid", message, 422, fields=[{"field": field, "message": problem} for field, problem in shown])

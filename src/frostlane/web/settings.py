@@ -1,22 +1,28 @@
 """Django's settings. Operators set `FROSTLANE_*` variables (docs/deployment.md) and never edit this file."""
 
+from datetime import timedelta
 from pathlib import Path
 
+import django_stubs_ext
+
 from frostlane.web import environment
+
+# Lets code write `ModelForm[Company]` and the like, as the type checker wants.
+django_stubs_ext.monkeypatch()
 
 _WEB = Path(__file__).parent
 _public = environment.public_url()
 _smtp = environment.smtp_server()
 
 DATA_DIR = environment.data_dir()
-DEMO = environment.variable("DEMO") == "1"
+DEMO = environment.switch("DEMO", False)
 DEBUG = False
 SECRET_KEY = environment.secret_key()
 DATABASES = {"default": environment.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Links in e-mail start with this. They never come from a request's Host header, which the sender chooses.
-SITE_URL = f"{_public.scheme}://{_public.netloc}" if _public else "http://127.0.0.1:8000"
+SITE_URL = f"{_public.scheme}://{_public.netloc}" if _public else environment.listening_at().geturl()
 
 # Lowest layer first: an app imports only those before it.
 FROSTLANE_APPS = ["accounts", "listings", "deals", "dispatch", "plans", "imports", "insights"] + ["demo"] * DEMO
@@ -30,6 +36,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_filters",
     "django_htmx",
     "ninja",
@@ -37,17 +44,18 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "frostlane.web.middleware.content_security_policy",
+    "frostlane.web.middleware.SafeHeaders",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "frostlane.web.middleware.Guard",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "frostlane.web.middleware.SignInRequired",
-    "frostlane.web.middleware.AnswerRefusals",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "frostlane.web.urls"
 FORM_RENDERER = "frostlane.web.forms.Renderer"
@@ -87,8 +95,37 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "dispatch:home"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+# Counted for a name and an address together, so that a stranger cannot lock someone else out.
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesBackend"]
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_USERNAME_CALLABLE = "frostlane.web.accounts.access.attempted_name"
+AXES_LOCKOUT_CALLABLE = "frostlane.web.failures.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_VERBOSE = False
+
+ALLOWED_HOSTS = environment.allowed_hosts()
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if _public else []
+CSRF_FAILURE_VIEW = "frostlane.web.failures.stale_form"
+_tls = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _tls
+SECURE_SSL_HOST = _public.netloc if _public else None
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _tls else 0
+# This binds every site under the domain, for a long time, so it is the operator's to choose.
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = environment.switch("HSTS_PRELOAD", False)
+TRUSTED_PROXIES = environment.variable("TRUSTED_PROXIES", "127.0.0.1,::1" if _public else "")
+
+RATE_LIMITS = environment.switch("RATE_LIMITS", True)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 4 << 20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 10
 
 EMAIL_ENABLED = bool(_smtp)
 EMAIL_HOST, EMAIL_PORT = _smtp.get("host", ""), _smtp.get("port", 0)
@@ -96,7 +133,7 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp.get("user", ""), _smtp.get("passwor
 EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.get("scheme") == "smtps", _smtp.get("scheme") == "smtp+starttls"
 EMAIL_TIMEOUT = 10
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _smtp else 'dummy'}.EmailBackend"
-DEFAULT_FROM_EMAIL = environment.variable("EMAIL_FROM", EMAIL_HOST_USER)
+DEFAULT_FROM_EMAIL = environment.sender(EMAIL_HOST_USER) if _smtp else "frostlane@localhost"
 
 NINJA_PAGINATION_CLASS = "frostlane.web.paging.Paging"
 
@@ -106,5 +143,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"frostlane": {"level": "INFO"}, "django": {"level": "ERROR"}},
+    "loggers": {"frostlane": {"level": "INFO"}, "django": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
 }

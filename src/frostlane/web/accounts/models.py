@@ -1,9 +1,13 @@
 import hashlib
 import secrets
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import ClassVar
 
 from django.conf import settings
-from django.contrib.auth.models import AbstractUser
-from django.db import models
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.core.validators import RegexValidator
+from django.db import DatabaseError, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -13,16 +17,24 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+# A company's name is public, so there is no room in it for a phone number, an address or a link.
+_NAME = RegexValidator(
+    r"^(?!(\D*\d){7})[\w ()（）.,，、·&'’+-]+$",
+    _("Give the registered name only, without a phone number or other contact details."),
+)
+_PHONE = RegexValidator(r"^(?=(\D*\d){5})[\d ()（）+,，/;；.x转-]+$", _("Enter a phone number."))
+
+
 class Company(models.Model):
     """`contact_name`, `phone` and `email` are private: only the two sides of a deal see each other's."""
 
-    name = models.CharField(_("company name"), max_length=100, unique=True)
+    name = models.CharField(_("company name"), max_length=100, unique=True, validators=[_NAME])
     ships = models.BooleanField(_("ships cargo"), default=False)
     carries = models.BooleanField(_("runs refrigerated trucks"), default=False)
     stores = models.BooleanField(_("runs cold stores"), default=False)
     verified = models.BooleanField(_("verified"), default=False)
     contact_name = models.CharField(_("contact person"), max_length=100, blank=True)
-    phone = models.CharField(_("phone"), max_length=40, blank=True)
+    phone = models.CharField(_("phone"), max_length=40, blank=True, validators=[_PHONE])
     email = models.EmailField(_("e-mail"), blank=True)
     created_at = models.DateTimeField(_("joined"), default=timezone.now)
 
@@ -34,6 +46,15 @@ class Company(models.Model):
         return self.name
 
 
+class Users(UserManager["User"]):
+    def named(self, username: str | None) -> models.QuerySet["User"]:
+        """Letter case does not count: it would not on MySQL, and phones capitalise a first letter unasked."""
+        return self.filter(username__iexact=username)
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.named(username).get()
+
+
 class User(AbstractUser):
     company = models.ForeignKey(
         Company, models.PROTECT, null=True, blank=True, related_name="users", verbose_name=_("company")
@@ -41,6 +62,12 @@ class User(AbstractUser):
     is_manager = models.BooleanField(_("manages the company's details and team"), default=False)
     is_dispatcher = models.BooleanField(_("dispatcher: acts for every company"), default=False)
     language = models.CharField(_("language"), max_length=10, choices=settings.LANGUAGES, blank=True)
+
+    objects: ClassVar[Users] = Users()
+
+    @property
+    def is_operator(self) -> bool:
+        return self.is_staff and self.has_perm("accounts.change_company")
 
     def acts_for(self, company_id: int | None) -> bool:
         return self.is_dispatcher or (company_id is not None and company_id == self.company_id)
@@ -55,7 +82,13 @@ class ApiTokens(models.Manager["ApiToken"]):
 
     def user_of(self, secret: str) -> User | None:
         found = self.select_related("user__company").filter(digest=digest_of(secret), user__is_active=True).first()
-        return found.user if found else None
+        if found is None:
+            return None
+        today = timezone.now().date()
+        if found.last_used_on != today:
+            with suppress(DatabaseError):  # Reading goes on while the disk is full.
+                self.filter(pk=found.pk).update(last_used_on=today)
+        return found.user
 
 
 class ApiToken(models.Model):
@@ -63,6 +96,7 @@ class ApiToken(models.Model):
     name = models.CharField(_("name"), max_length=100)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
+    last_used_on = models.DateField(_("last used"), null=True, editable=False)
 
     objects = ApiTokens()
 
@@ -72,3 +106,29 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Invitations(models.QuerySet["Invitation"]):
+    def open(self) -> "Invitations":
+        return self.filter(created_at__gt=timezone.now() - Invitation.LIFETIME)
+
+
+class Invitation(models.Model):
+    """A link that lets one person join a company. Using or withdrawing it deletes it."""
+
+    LIFETIME = timedelta(days=7)
+
+    company = models.ForeignKey(Company, models.CASCADE, related_name="invitations")
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    email = models.EmailField(_("e-mail"), blank=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = Invitations.as_manager()
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + self.LIFETIME

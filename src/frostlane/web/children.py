@@ -1,0 +1,56 @@
+"""What the server's child processes run: the web application, and the worker."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright cannot stop its children, so each of them watches it."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _load_kernels() -> None:
+    from frostlane.web.dispatch.warmup import warm_up
+
+    warm_up()
+
+
+def web_application() -> Callable[..., Any]:
+    _end_with_parent()
+    application: Callable[..., Any] = get_wsgi_application()
+    # Pay for imports and kernels now, so that the first visitor does not.
+    get_resolver().url_patterns  # noqa: B018
+    _load_kernels()
+    if settings.TRUSTED_PROXIES:
+        application = wrap_wsgi_with_proxy_headers(application, settings.TRUSTED_PROXIES)
+    return application
+
+
+def work(compiled: Connection) -> None:
+    """Compile the kernels for every process, say so, and do the background work."""
+    _end_with_parent()
+    # Ctrl+C reaches the whole process group, and it is the parent that stops this one.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    django.setup()
+    _load_kernels()
+    compiled.send(True)
+    call_command("worker", skip_checks=True)
