@@ -103,7 +103,7 @@ def _parse(data: bytes, separator: str, limits: Limits) -> pl.DataFrame:
             separator=separator,
             schema={letter(index): pl.String for index in range(width)},
             missing_columns="insert",
-            n_rows=min(limits.rows, limits.cells // width) + 1 if quoted else None,
+            n_rows=min(limits.rows + limits.spare_rows, limits.cells // width) + 1 if quoted else None,
         )
     except pl.exceptions.ComputeError:  # A later row is wider than the sample.
         return _parse_loosely(data, separator, limits)

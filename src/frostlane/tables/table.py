@@ -39,6 +39,8 @@ class Limits:
     """What a caller is prepared to read. The defaults suit a file that the user of a command chose."""
 
     rows: int = 2**32 - 2
+    spare_rows: int = 0
+    """Allowed on top of `rows`, for titles, headings and empty rows."""
     columns: int = 1024
     cells: int = 2**33
     """Rows times columns, empty cells included, since those take memory too."""
@@ -55,7 +57,7 @@ class Limits:
             raise InputError(Text("The file unpacks to more than the limit of %(limit)s MB. Split it.", limit=limit))
 
     def check_shape(self, rows: int, columns: int) -> None:
-        if rows > self.rows:
+        if rows > self.rows + self.spare_rows:
             raise InputError(Text("The file has more rows than the limit of %(limit)s. Split it.", limit=self.rows))
         if columns > self.columns:
             raise InputError(Text("The file has more columns than the limit of %(limit)s.", limit=self.columns))

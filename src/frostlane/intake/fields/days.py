@@ -29,7 +29,8 @@ _FIGURES = "|".join(
     rf"[0-9]{{1,2}}{mark}[0-9]{{1,2}}(?:{mark}(?:[0-9]{{4}}|[0-9]{{2}}))?" for mark in ("/", r"\.", "-")
 )
 _DAY_OF_MONTH = r"[0-9]{1,2}[日号]"
-DATE = rf"(?:{_YEAR_FIRST}|{_CHINESE}|{_NAMED_MONTH}|{_FIGURES}|{_DAY_OF_MONTH}|{'|'.join(DAYS_AHEAD)})(?!(?<=[0-9])[0-9:点时])"
+_SPELLINGS = "|".join([_YEAR_FIRST, _CHINESE, _NAMED_MONTH, _FIGURES, _DAY_OF_MONTH, *DAYS_AHEAD])
+DATE = rf"(?:{_SPELLINGS})(?!(?<=[0-9])[0-9:点时])"
 
 
 class Calendar(NamedTuple):

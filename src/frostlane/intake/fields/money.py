@@ -1,5 +1,6 @@
 """Prices, in fen."""
 
+import functools
 import re
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
@@ -78,6 +79,7 @@ def parse_rate(text: str, per: Per, unit: str = "") -> int | None:
     return _fen(text, yuan)
 
 
+@functools.lru_cache(maxsize=4096)
 def _price(typed: str, unit: str) -> tuple[Decimal, str] | None:
     """Yuan, and what they are for."""
     text = tidied(typed)

@@ -1,7 +1,7 @@
 """Weights, volumes, lengths and counts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 
 from frostlane.errors import InputError
@@ -89,6 +89,11 @@ def parse_weight(text: str, unit: str = "t") -> int:
             question=Text("In which unit are weights like “%(typed)s”?", typed=text),
         )
     return _measured(text, WEIGHT, unit)
+
+
+def parse_room_weight(text: str, unit: str = "t") -> int:
+    """What a cold room holds, in kilograms."""
+    return _measured(text, replace(WEIGHT, most=500_000_000, bounds="1 kg ~ 500000 t"), unit)
 
 
 def parse_volume(text: str, unit: str = "m3") -> int:

@@ -256,7 +256,8 @@ def _local(day: date, since_midnight: timedelta, offset: tzinfo | None, local: t
     shown = f"{found:%Y-%m-%d %H:%M}"
     if found.timestamp() > again.timestamp():
         raise InputError(Text("The clocks skip %(time)s in %(zone)s.", time=shown, zone=str(local)))
-    raise Ambiguous.between(shown, found.isoformat(), again.isoformat())
+    ways = f"{found.isoformat()} / {again.isoformat()}"
+    raise InputError(Text("The clocks show %(time)s twice. Write one of: %(ways)s.", time=shown, ways=ways))
 
 
 def _no_time(text: str) -> InputError:

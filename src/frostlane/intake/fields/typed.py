@@ -31,6 +31,8 @@ class Ambiguous(InputError):
         )
         self.topic = topic
         self.choices = choices
+        self.in_own_words = topic == typed
+        """Whether any other spelling will do as an answer."""
         self.question = question or Text("What does “%(typed)s” mean?", typed=typed)
 
     @classmethod

@@ -1,0 +1,104 @@
+"""What the xlsx parser does not tell, read from a sheet's XML: extent, merged cells, errors and date formats.
+
+The XML is held as a one-string Polars series, whose regular expressions scan it in linear time.
+"""
+
+import re
+from datetime import date
+from xml.etree import ElementTree
+
+import polars as pl
+
+from frostlane.tables.table import Area, Limits, position
+
+MAX_SHEET_CELLS = 50_000_000
+"""The parser holds a sheet's whole rectangle in memory, however few cells have a value."""
+
+CELL = r"<(?:\w+:)?c"
+REFERENCE = r"""\br\s*=\s*["']([A-Za-z]+)(\d+)"""
+FILLED_CELL = CELL + r"(?:\s[^>]*[^/])?>"
+ERROR_CELL = CELL + r'\s[^>]*\bt="e"[^>]*>(?s:.*?)</(?:\w+:)?c>'
+MERGED_CELLS = r'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"'
+DAY_FORMATS = frozenset({*range(14, 18), *range(27, 32), 36, *range(50, 55), 57, 58})
+"""The built-in number formats that show a day and no time. Those from 27 on are Chinese."""
+
+
+def merged_areas(xml: pl.Series) -> list[Area]:
+    areas = _matches(xml, MERGED_CELLS).str.extract_groups(MERGED_CELLS).struct.unnest()
+    return [Area(column, int(first), int(last)) for column, first, last in areas.iter_rows()]
+
+
+def shows_only_a_day(number: int, code: str) -> bool:
+    """Whether a number format makes its cell a whole day, as opposed to the midnight that starts it."""
+    letters = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())
+    return number in DAY_FORMATS or ("d" in letters and "h" not in letters)
+
+
+def with_whole_days(grid: pl.DataFrame, xml: pl.Series, styles: bytes, epoch: date) -> pl.DataFrame:
+    """Give cells that are formatted as a day without a time, also where the parser took them for numbers."""
+    root = ElementTree.fromstring(styles)
+    codes = {one.get("numFmtId"): one.get("formatCode", "") for one in root.iterfind("{*}numFmts/*")}
+    formats = [style.get("numFmtId", "0") for style in root.iterfind("{*}cellXfs/*")]
+    days = [str(at) for at, number in enumerate(formats) if shows_only_a_day(int(number), codes.get(number, ""))]
+    if not days:
+        return grid
+    found = _matches(xml, rf'{CELL}\s[^>]*\bs="(?:{"|".join(days)})"[^>]*>').str.extract_groups(REFERENCE)
+    cells = found.struct.rename_fields(["column", "row"]).struct.unnest().cast({"row": pl.Int64})
+    for name, rows in cells.group_by("column").agg("row").iter_rows():
+        if name in grid.columns:
+            number = pl.col(name).str.extract("^[3-7][0-9]{4}$", 0).cast(pl.Int32)
+            day = (pl.lit(epoch) + pl.duration(days=number)).cast(pl.String)
+            shown = day.fill_null(pl.col(name).str.strip_suffix(" 00:00:00"))
+            formatted = pl.int_range(1, pl.len() + 1).is_in(rows)
+            grid = grid.with_columns(pl.when(formatted).then(shown).otherwise(name).alias(name))
+    return grid
+
+
+def _matches(xml: pl.Series, pattern: str) -> pl.Series:
+    return xml.str.extract_all(pattern).explode().drop_nulls()
+
+
+def check_extent(xml: pl.Series, limits: Limits) -> None:
+    """Refuse a sheet by where its cells lie, before the parser makes room for them."""
+    cells = _matches(xml, FILLED_CELL)
+    # Stripping digits, not capturing groups, keeps a million cells to a fraction of a second.
+    references = _matches(xml, CELL + r'\s+r="[A-Z]+\d+"(?:[^>]*[^/])?>').str.split('"').list.get(1)
+    if len(references) < len(cells):
+        references = cells.str.extract(REFERENCE, 0).str.extract(r"\w+$", 0).drop_nulls().str.to_uppercase()
+    columns = references.str.strip_chars_end("0123456789").unique()
+    width = max((position(column[:4]) + 1 for column in columns), default=0)
+    height = _largest(references.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    if len(references) < len(cells):  # Such a cell lies just after the one before it.
+        rows = xml.str.split("row>").explode()
+        width += _largest(rows.str.count_matches(CELL + r"[\s/>]"))
+        height = max(height, _largest(_matches(xml, r"<(?:\w+:)?row\s[^>]*").str.extract(r"\br\s*=\s*.(\d+)")))
+        limits.check_shape(max(height, len(rows) - 1), width)
+    limits.check_shape(height, width)
+    Limits(cells=MAX_SHEET_CELLS).check_shape(height, width)
+
+
+def _largest(numbers: pl.Series) -> int:
+    return int(numbers.cast(pl.Float64).clip(0, 1e18).to_frame().max().item() or 0)
+
+
+def check_shared_text(xml: pl.Series, shared: bytes, limits: Limits) -> None:
+    """A long text is stored once however many cells show it, so it can unpack a second time."""
+    lengths = pl.Series([shared]).cast(pl.String).str.split("si><").explode().str.len_bytes()
+    if _largest(lengths) * xml.str.count_matches("v>", literal=True).item() // 2 > limits.unpacked_bytes:
+        sizes = _matches(pl.Series([shared]).cast(pl.String), r"(?s)<(?:\w+:)?si\b.*?</(?:\w+:)?si>").str.len_bytes()
+        used = _matches(xml, r"""t\s*=\s*["']s["'][^>]*>\s*<(?:\w+:)?v>\d+""").str.extract(r"\d+$", 0).cast(pl.UInt32)
+        limits.check_unpacked(int(sizes.cast(pl.Int64).gather(used).sum()))
+
+
+def with_errors(grid: pl.DataFrame, xml: pl.Series) -> pl.DataFrame:
+    """Put back `#REF!` and its like, which the parser gives as empty cells and so as "not stated"."""
+    if not xml.str.contains('t="e"', literal=True).item():
+        return grid
+    errors: dict[str, dict[int, str]] = {}
+    for cell in _matches(xml, ERROR_CELL):
+        where, shown = re.search(REFERENCE, cell), re.search(r"v>(#[^<]*)<", cell)
+        if where and where[1] in grid.columns and 0 < int(where[2]) <= grid.height:
+            errors.setdefault(where[1], {})[int(where[2]) - 1] = shown[1] if shown else "#N/A"
+    return grid.with_columns(grid[name].scatter(list(found), list(found.values())) for name, found in errors.items())
+
+
