@@ -8,12 +8,13 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from frostlane.progress import progress as progress
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,21 +64,6 @@ def print_text(text: object = "") -> None:
 def note(text: object) -> None:
     """Tell the user something that is not part of the result."""
     print(re.sub(_CONTROL, " ", str(text)), file=sys.stderr)
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar on stderr while the block runs, if that is a terminal. It pulses until `report(done, total)` is called."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    parts = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*parts, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _write(pieces: Iterable[str], format: Format) -> None:
