@@ -1,0 +1,36 @@
+"""Writing to the change log."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F
+
+from frostlane.web.listings.models import Change, ChangeCounter, Listing
+
+
+def record(event: str, *listings: Listing) -> None:
+    """Log a change. Make this the last write of the transaction: it holds the one counter until the commit."""
+    _append(event, [(listing.kind, listing.pk) for listing in listings])
+
+
+def record_reference() -> None:
+    """Log that the operator's places, roads, goods or presets changed."""
+    _append("edited", [("reference", 0)])
+
+
+def latest() -> int:
+    return ChangeCounter.objects.values_list("revision", flat=True).first() or 0
+
+
+def _append(event: str, subjects: Iterable[tuple[str, int]]) -> None:
+    subjects = list(dict.fromkeys(subjects))
+    if not subjects:
+        return
+    with transaction.atomic(savepoint=False):
+        while not ChangeCounter.objects.filter(pk=1).update(revision=F("revision") + len(subjects)):
+            ChangeCounter.objects.bulk_create([ChangeCounter(pk=1)], ignore_conflicts=True)
+        first = latest() - len(subjects) + 1
+        rows = (
+            Change(revision=n, kind=kind, listing_id=pk, event=event) for n, (kind, pk) in enumerate(subjects, first)
+        )
+        Change.objects.bulk_create(rows, batch_size=5000)

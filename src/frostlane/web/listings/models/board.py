@@ -1,0 +1,304 @@
+"""Cargo, trucks and cold stores on the board, and the capacity that is booked in them."""
+
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from typing import Any, Literal, Self, cast
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from frostlane.freight import listings as domain
+from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json, plain_plate
+from frostlane.web.listings.models.base import CARGO_PLACES, Listing, ListingQuerySet
+from frostlane.web.listings.models.places import Location
+from frostlane.web.wording import goods_name, place_name, tonnes
+
+GOODS_LENGTH = 100
+
+Locations = Mapping[domain.Place, Location]
+
+
+def _end_of(day: date, place: domain.Place) -> datetime:
+    return datetime.combine(day + timedelta(days=1), time.min, ZoneInfo(place.zone))
+
+
+def _pick(source: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
+def _local(source: object, place: domain.Place, *names: str) -> dict[str, Any]:
+    zone = ZoneInfo(place.zone)
+    return {name: moment and moment.astimezone(zone) for name, moment in _pick(source, names).items()}
+
+
+def _temp_columns(temp: domain.TempRange) -> dict[str, float | None]:
+    return {"temp_min_c": temp.min_c, "temp_max_c": temp.max_c}
+
+
+class CargoQuerySet(ListingQuerySet["Cargo"]):
+    def live(self, now: datetime | None = None) -> Self:
+        now = now or timezone.now()
+        wanting = Q(wants_truck=True, pickup_to__gt=now) | Q(wants_store=True, store_expires_at__gt=now)
+        return super().live(now).filter(wanting)
+
+    def seeking_truck(self, now: datetime | None = None) -> Self:
+        return self.filter(closed_at=None, wants_truck=True, pickup_to__gt=now or timezone.now())
+
+    def seeking_store(self, now: datetime | None = None) -> Self:
+        return self.filter(closed_at=None, wants_store=True, store_expires_at__gt=now or timezone.now())
+
+
+class Cargo(Listing):
+    kind = "cargo"
+    role = "ships"
+    places = CARGO_PLACES
+    _plain = (
+        "goods", "weight_kg", "volume_l", "pallets", "price_fen", "whole_truck", "halal", "sealed", "mixing_override",
+        "store_from", "store_to", "storage_only",
+    )  # fmt: skip
+
+    origin = models.ForeignKey(Location, models.PROTECT, related_name="+", verbose_name=_("origin"))
+    destination = models.ForeignKey(Location, models.PROTECT, related_name="+", verbose_name=_("destination"))
+    goods = models.CharField(_("goods"), max_length=GOODS_LENGTH)
+    weight_kg = models.PositiveIntegerField()
+    volume_l = models.PositiveIntegerField(null=True, blank=True)
+    pallets = models.PositiveIntegerField(_("pallets"), null=True, blank=True)
+    pickup_from = models.DateTimeField()
+    pickup_to = models.DateTimeField()
+    deliver_from = models.DateTimeField(null=True, blank=True)
+    deliver_by = models.DateTimeField(null=True, blank=True)
+    price_fen = models.BigIntegerField(null=True, blank=True)
+    whole_truck = models.BooleanField(default=False)
+    halal = models.BooleanField(default=False)
+    sealed = models.BooleanField(default=False)
+    mixing_override = models.BooleanField(default=False)
+    store_from = models.DateField(null=True, blank=True)
+    store_to = models.DateField(null=True, blank=True)
+    store_expires_at = models.DateTimeField(null=True, blank=True)
+    storage_only = models.BooleanField(default=False)
+    """It is already where it will be stored, and needs no truck from the board."""
+    wants_truck = models.BooleanField(default=True)
+    wants_store = models.BooleanField(default=False)
+
+    objects = CargoQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("cargo")
+        indexes = [models.Index(fields=["closed_at", "expires_at"]), models.Index(fields=["company", "expires_at"])]
+
+    def __str__(self) -> str:
+        lane = place_name(self.destination)
+        if not self.storage_only:
+            lane = f"{place_name(self.origin)} → {lane}"
+        return f"{lane} · {goods_name(self.goods)} {tonnes(self.weight_kg)}"
+
+    @property
+    def seeks_truck(self) -> bool:
+        return self.wants_truck and not self.closed_at and self.pickup_to > timezone.now()
+
+    @property
+    def seeks_store(self) -> bool:
+        until = self.store_expires_at
+        return self.wants_store and not self.closed_at and until is not None and until > timezone.now()
+
+    @property
+    def has_truck(self) -> bool:
+        return not self.storage_only and not self.wants_truck
+
+    @property
+    def has_store(self) -> bool:
+        return self.store_from is not None and not self.wants_store
+
+    @property
+    def state(self) -> str:
+        if self.seeks_truck or self.seeks_store:
+            return "open"
+        if self.has_truck or self.has_store:
+            return "booked"
+        return "closed" if self.closed_at else "expired"
+
+    def to_domain(self) -> domain.Cargo:
+        origin, destination = self.origin.to_domain(), self.destination.to_domain()
+        return domain.Cargo(
+            origin=origin,
+            destination=destination,
+            temp=self.temp,
+            **_local(self, origin, "pickup_from", "pickup_to"),
+            **_local(self, destination, "deliver_from", "deliver_by"),
+            **_pick(self, self._plain),
+            **self._common(),
+        )
+
+    @classmethod
+    def columns(cls, cargo: domain.Cargo, locations: Locations) -> dict[str, Any]:
+        store_expires_at = _end_of(cargo.store_from, cargo.destination) if cargo.store_from else None
+        return {
+            "origin": locations[cargo.origin],
+            "destination": locations[cargo.destination],
+            "store_expires_at": store_expires_at,
+            "expires_at": max(cargo.pickup_to, store_expires_at or cargo.pickup_to),
+            "wants_truck": not cargo.storage_only,
+            "wants_store": store_expires_at is not None,
+            **_temp_columns(cargo.temp),
+            **_pick(cargo, (*cls._plain, "pickup_from", "pickup_to", "deliver_from", "deliver_by")),
+        }
+
+
+class TruckQuerySet(ListingQuerySet["Truck"]):
+    pass
+
+
+class Truck(Listing, TruckBody):
+    """Its temperatures and payload sum up its compartments, for filtering."""
+
+    kind = "trucks"
+    role = "carries"
+    places = ("location", "heading_to")
+    bookings = ("stops",)
+    _plain = ("must_return", "drivers", "price_per_km_fen", "fixed_cost_fen", "length_cm", "plate")
+
+    asset = models.CharField(max_length=80, blank=True, db_index=True, editable=False)
+    """The same in all listings of one physical truck."""
+    location = models.ForeignKey(Location, models.PROTECT, related_name="+", verbose_name=_("location"))
+    heading_to = models.ForeignKey(Location, models.PROTECT, null=True, blank=True, related_name="+")
+    must_return = models.BooleanField(default=False)
+    payload_kg = models.PositiveIntegerField()
+    available_from = models.DateTimeField()
+    available_to = models.DateTimeField()
+
+    objects = TruckQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("truck")
+        verbose_name_plural = _("trucks")
+        indexes = [models.Index(fields=["closed_at", "expires_at"]), models.Index(fields=["company", "expires_at"])]
+
+    def __str__(self) -> str:
+        way = f" → {place_name(self.heading_to)}" if self.heading_to else ""
+        length = f"{self.length_cm / 100:g} m " if self.length_cm else ""
+        return f"{place_name(self.location)}{way} · {length}{tonnes(self.payload_kg)}"
+
+    def twins(self) -> models.QuerySet["Truck"]:
+        """Other listings of this truck at the same time. Only one of them may hold bookings."""
+        overlapping = Q(available_from__lt=self.available_to, available_to__gt=self.available_from)
+        return Truck.objects.filter(overlapping, asset=self.asset).exclude(asset="").exclude(pk=self.pk)
+
+    def to_domain(self) -> domain.Truck:
+        location = self.location.to_domain()
+        return domain.Truck(
+            location=location,
+            heading_to=self.heading_to.to_domain() if self.heading_to else None,
+            compartments=self.holds,
+            stops=tuple(stop.to_domain() for stop in self.stops.all()),
+            **_local(self, location, "available_from", "available_to"),
+            **_pick(self, self._plain),
+            **self._common(),
+        )
+
+    @classmethod
+    def columns(cls, truck: domain.Truck, locations: Locations) -> dict[str, Any]:
+        lows = [hold.temp.min_c for hold in truck.compartments]
+        highs = [hold.temp.max_c for hold in truck.compartments]
+        plate = plain_plate(truck.plate)
+        return {
+            "asset": plate and f"plate:{plate}",
+            "location": locations[truck.location],
+            "heading_to": locations[truck.heading_to] if truck.heading_to else None,
+            "compartments": compartments_to_json(truck.compartments),
+            "temp_min_c": None if None in lows else min(cast(list[float], lows)),
+            "temp_max_c": None if None in highs else max(cast(list[float], highs)),
+            "expires_at": truck.available_to,
+            **_pick(truck, (*cls._plain, "payload_kg", "available_from", "available_to")),
+        }
+
+
+class StoreQuerySet(ListingQuerySet["Store"]):
+    pass
+
+
+class Store(Listing, ColdRoom):
+    kind = "stores"
+    role = "stores"
+    places = ("location",)
+    bookings = ("stays",)
+    _plain = (
+        "pallets", "available_from", "available_to", "price_per_pallet_day_fen", "handling_per_pallet_fen",
+        "dock_opens", "dock_closes",
+    )  # fmt: skip
+
+    room = models.ForeignKey(Room, models.SET_NULL, null=True, blank=True, related_name="listings")
+    asset = models.CharField(max_length=80, blank=True, db_index=True, editable=False)
+    """The same in all listings of one cold room."""
+    available_from = models.DateField()
+    available_to = models.DateField()
+
+    objects = StoreQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("cold store")
+        verbose_name_plural = _("cold stores")
+        indexes = [models.Index(fields=["closed_at", "expires_at"]), models.Index(fields=["company", "expires_at"])]
+
+    def __str__(self) -> str:
+        return f"{place_name(self.location)} · {self.temp}"
+
+    def twins(self) -> models.QuerySet["Store"]:
+        """Other listings of this room on the same days. Only one of them may hold bookings."""
+        overlapping = Q(available_from__lte=self.available_to, available_to__gte=self.available_from)
+        return Store.objects.filter(overlapping, asset=self.asset).exclude(asset="").exclude(pk=self.pk)
+
+    def to_domain(self) -> domain.Store:
+        return domain.Store(
+            location=self.location.to_domain(),
+            temp=self.temp,
+            closed_weekdays=frozenset(self.closed_weekdays),
+            stays=tuple(stay.to_domain() for stay in self.stays.all()),
+            **_pick(self, self._plain),
+            **self._common(),
+        )
+
+    @classmethod
+    def columns(cls, store: domain.Store, locations: Locations) -> dict[str, Any]:
+        return {
+            "location": locations[store.location],
+            "closed_weekdays": sorted(store.closed_weekdays),
+            "expires_at": _end_of(store.available_to, store.location),
+            **_temp_columns(store.temp),
+            **_pick(store, cls._plain),
+        }
+
+
+class BookedStop(models.Model):
+    truck = models.ForeignKey(Truck, models.PROTECT, related_name="stops")
+    cargo = models.ForeignKey(Cargo, models.PROTECT, related_name="stops")
+    action = models.CharField(max_length=8, choices=[("pickup", _("Pickup")), ("delivery", _("Delivery"))])
+    position = models.PositiveIntegerField()
+    compartment = models.PositiveSmallIntegerField(default=0)
+    done_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return f"{self.action} of cargo {self.cargo_id} by truck {self.truck_id}"
+
+    def to_domain(self) -> domain.Stop:
+        action = cast(Literal["pickup", "delivery"], self.action)
+        return domain.Stop(self.cargo.to_domain(), action, self.compartment, self.done_at)
+
+
+class BookedStay(models.Model):
+    store = models.ForeignKey(Store, models.PROTECT, related_name="stays")
+    cargo = models.ForeignKey(Cargo, models.PROTECT, related_name="stays")
+    first_day = models.DateField()
+    last_day = models.DateField()
+    pallets = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"cargo {self.cargo_id} in store {self.store_id}"
+
+    def to_domain(self) -> domain.Stay:
+        return domain.Stay(self.cargo.to_domain(), self.first_day, self.last_day, self.pallets)

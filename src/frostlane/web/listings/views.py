@@ -1,0 +1,8 @@
+from django.http import HttpRequest, HttpResponse
+
+
+def board(request: HttpRequest, **route: object) -> HttpResponse:
+    raise NotImplementedError
+
+
+new = detail = board

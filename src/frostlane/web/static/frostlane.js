@@ -1,0 +1,31 @@
+// The few behaviours that htmx and plain HTML do not give. Every page works without them.
+
+document.addEventListener("click", (event) => {
+  const target = event.target;
+  if (target.closest("[data-print]")) window.print();
+  const asking = target.closest("[data-confirm]");
+  if (asking && !window.confirm(asking.dataset.confirm)) event.preventDefault();
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
+  if (target.matches("[data-check-all]")) {
+    for (const box of target.form.querySelectorAll(`input[name="${target.dataset.checkAll}"]`)) box.checked = target.checked;
+  }
+});
+
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, () => (document.getElementById("trouble").hidden = false));
+}
+document.addEventListener("htmx:afterSwap", () => (document.getElementById("trouble").hidden = true));
+
+// Completion: an input with data-complete fills its datalist as one types. A suggestion may bring a value for the
+// input named by data-fills, which is set unless the user has typed their own.
+document.addEventListener("input", async ({ target: input }) => {
+  if (!input.dataset.complete) return;
+  const typed = input.value;
+  const response = await fetch(`${input.dataset.complete}?${new URLSearchParams({ q: typed })}`);
+  if (!response.ok || response.redirected) return;
+  const { items, fill } = await response.json();
+  if (input.value !== typed) return;
+  input.list.replaceChildren(...items.map(({ value, label }) => new Option(label, value)));
+  const other = input.form.elements[input.dataset.fills];
+  if (other && (!other.value || other.value === other.dataset.filled)) other.value = other.dataset.filled = fill ?? "";
+});
