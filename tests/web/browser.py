@@ -75,7 +75,7 @@ def page_of(live_server, transactional_db, open_page):
 
 @pytest.fixture
 def screenshot():
-    """`screenshot(page, name)` checks that the page fits both widths, and saves both in FROSTLANE_SCREENSHOTS if set."""
+    """`screenshot(page, name)` checks that the page fits both widths, and saves them in FROSTLANE_SCREENSHOTS."""
     folder = os.environ.get("FROSTLANE_SCREENSHOTS")
 
     def take(page, name):

@@ -15,7 +15,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +45,10 @@ Table = type[models.Model]
 def _applied() -> list[tuple[str, str]]:
     loader = launch.schema().loader
     return sorted(loader.applied_migrations.keys() & loader.graph.nodes.keys())
+
+
+def _kept_migrations() -> list[tuple[str, str]]:
+    return [migration for migration in _applied() if migration[0] not in _LEFT_OUT]
 
 
 def _tables() -> dict[str, Table]:
@@ -88,7 +91,7 @@ def _write_table(archive: zipfile.ZipFile, label: str, table: Table) -> dict[str
 
 
 def _write_archive(file: Any) -> int:
-    migrations, tables = _applied(), _tables()
+    migrations, tables = _kept_migrations(), _tables()
     if not migrations:
         raise InputError(f"The database {connection.settings_dict['NAME']} holds no site.")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive, _snapshot():
@@ -99,7 +102,6 @@ def _write_archive(file: Any) -> int:
         }
         manifest = {
             "format": FORMAT,
-            "release": version("frostlane"),
             "made_at": timezone.now().isoformat(),
             "migrations": migrations,
             "tables": written,
@@ -130,7 +132,7 @@ def back_up(path: Path) -> int:
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
-    later = InputError(f"This backup needs a later release of Frostlane: it was made by {manifest['release']}.")
+    later = InputError("This backup was made by a later release of Frostlane. Upgrade, and restore it then.")
     if manifest["format"] != FORMAT:
         raise later
     manifest["migrations"] = [tuple(migration) for migration in manifest["migrations"]]
@@ -141,7 +143,7 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     return manifest
 
 
-def _holds_data() -> bool:
+def _has_accounts() -> bool:
     tables = _tables()
     return any(
         label in tables and tables[label]._base_manager.exists() for label in ("accounts.user", "accounts.company")
@@ -149,7 +151,7 @@ def _holds_data() -> bool:
 
 
 def _build_tables(migrations: list[tuple[str, str]]) -> None:
-    if set(_applied()) - set(migrations):
+    if set(_kept_migrations()) - set(migrations):
         tables = _tables().values()
         with connection.constraint_checks_disabled(), connection.schema_editor() as editor:
             for table in tables:
@@ -203,8 +205,10 @@ def _fill_tables(archive: zipfile.ZipFile, contents: dict[str, Any]) -> None:
             cursor.execute(statement)
 
 
-def _set_aside(replace: bool) -> Path:
-    if not replace:
+def _set_aside(replace: bool) -> Path | None:
+    if not _kept_migrations():
+        return None
+    if _has_accounts() and not replace:
         raise InputError(
             f"The database {connection.settings_dict['NAME']} holds a site already. "
             "Restore into an empty one, or add --replace, which backs this one up first."
@@ -220,7 +224,7 @@ def restore(path: Path, *, replace: bool = False) -> tuple[int, Path | None]:
     try:
         with launch.using_site(alone=True), zipfile.ZipFile(path) as archive:
             manifest = _manifest(archive)
-            saved = _set_aside(replace) if _holds_data() else None
+            saved = _set_aside(replace)
             _build_tables(manifest["migrations"])
             _fill_tables(archive, manifest["tables"])
             launch.migrate()

@@ -62,8 +62,7 @@ def schema() -> MigrationExecutor:
         name = connection.settings_dict["NAME"]
         raise InputError(f"Cannot open the database {name}: {' '.join(str(error).split())}") from error
     loader = executor.loader
-    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
-    if any(app in settings.FROSTLANE_APPS for app, _ in unknown):
+    if loader.applied_migrations.keys() - loader.disk_migrations.keys():
         raise InputError("This database belongs to a later release of Frostlane, or to another program.")
     return executor
 

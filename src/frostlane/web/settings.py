@@ -98,13 +98,13 @@ LOGIN_REDIRECT_URL = "dispatch:home"
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 
 # Counted for a name and an address together, so that a stranger cannot lock someone else out.
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesBackend"]
+AUTHENTICATION_BACKENDS = ["frostlane.web.accounts.backend.ThrottledBackend"]
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_USERNAME_CALLABLE = "frostlane.web.accounts.access.attempted_name"
+AXES_USERNAME_CALLABLE = "frostlane.web.accounts.backend.attempted_name"
 AXES_LOCKOUT_CALLABLE = "frostlane.web.failures.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False

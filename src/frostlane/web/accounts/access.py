@@ -1,7 +1,5 @@
 """Who is asking."""
 
-from typing import Any
-
 from django.http import HttpRequest
 
 from frostlane.web.accounts.models import User
@@ -12,9 +10,3 @@ class SignedIn(HttpRequest):
 
     user: User
     auth: User
-
-
-def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """The name that failed sign-ins are counted under: any spelling of it that would sign in, cut to fit."""
-    name = (credentials or {}).get("username") or ""
-    return str(User.objects.named(name).values_list("username", flat=True).first() or name.lower())[:150]

@@ -81,14 +81,17 @@ class ApiTokens(models.Manager["ApiToken"]):
         return secret
 
     def user_of(self, secret: str) -> User | None:
-        found = self.select_related("user__company").filter(digest=digest_of(secret), user__is_active=True).first()
-        if found is None:
-            return None
-        today = timezone.now().date()
-        if found.last_used_on != today:
+        """Every API call starts here, and the ORM takes longer to build this query than the database to answer it."""
+        digest, today = digest_of(secret), timezone.now().date()
+        query = (
+            "SELECT u.*, t.last_used_on = %s AS used_today FROM accounts_apitoken t "
+            "JOIN accounts_user u ON u.id = t.user_id WHERE t.digest = %s AND u.is_active"
+        )
+        user = next(iter(User.objects.raw(query, [today.isoformat(), digest])), None)
+        if user and not user.used_today:
             with suppress(DatabaseError):  # Reading goes on while the disk is full.
-                self.filter(pk=found.pk).update(last_used_on=today)
-        return found.user
+                self.filter(digest=digest).update(last_used_on=today)
+        return user
 
 
 class ApiToken(models.Model):
