@@ -90,7 +90,9 @@ def _tidied(heading: str) -> str:
 def _readings(heading: str) -> Iterator[tuple[str, str]]:
     """The ways to split a heading into a name and a unit, the likeliest first."""
     text = _tidied(heading)
-    notes = [re.sub("^(?:单位:?|in )", "", part.strip()) for note in _BRACKETS.findall(text) for part in note.split(",")]
+    notes = [
+        re.sub("^(?:单位:?|in )", "", part.strip()) for note in _BRACKETS.findall(text) for part in note.split(",")
+    ]
     unit = next(filter(is_unit, notes), "")
     name = _BRACKETS.sub("", text).strip(" *:")
     if not unit:
@@ -98,7 +100,7 @@ def _readings(heading: str) -> Iterator[tuple[str, str]]:
     yield name, unit
     for cut in range(1, len(name)):
         if _UNIT.fullmatch(name[cut:]):
-            yield name[:cut].removesuffix("in "), name[cut:]
+            yield name[:cut].removesuffix(" in "), name[cut:]
     if both := re.fullmatch(r"([一-鿿]+)[ /]*([a-z][a-z _]{3,})", name):  # 装货地 Origin
         yield both[1], unit
         yield both[2], unit

@@ -133,8 +133,9 @@ def parse_zone(text: str) -> str:
 
 
 def has_no_day(text: str) -> bool:
-    found = _ONE_MOMENT.fullmatch(_BEFORE.sub("", _prepared(text)))
-    return bool(found and not (found["date"] or found["weekday"] or found["weekday_after"]))
+    """Whether the text starts with a time of day, so that its day must be given elsewhere."""
+    found = _ONE_MOMENT.match(_BEFORE.sub("", _prepared(text)))
+    return bool(found and (found["clock"] or found["period"]) and not found["date"] and not found["weekday"])
 
 
 @functools.cache
