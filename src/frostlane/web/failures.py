@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from frostlane.errors import InputError
+from frostlane.web.accounts.access import speak_users_language
 from frostlane.web.limits import too_large
 from frostlane.web.outages import outage_behind
 from frostlane.web.refusals import Refusal
@@ -89,6 +90,7 @@ def answer(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Django's handler for 400, 403 and 404."""
+    speak_users_language(request)
     if isinstance(exception, DisallowedHost):
         message = _("This site does not answer to that address. Its operator can set the address in FROSTLANE_URL.")
     else:

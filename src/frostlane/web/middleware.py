@@ -7,12 +7,12 @@ from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import resolve_url
-from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from frostlane.web import limits
+from frostlane.web.accounts.access import speak_users_language
 from frostlane.web.failures import answer, is_api, refusal_for
 from frostlane.web.refusals import Refusal
 
@@ -38,7 +38,7 @@ class Guard(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: View, args: Any, kwargs: dict[str, Any]) -> HttpResponse | None:
         try:
             if not is_api(request):
-                _speak_users_language(request)
+                speak_users_language(request)
                 limits.count_request(request, request.user.pk)
             limits.check_request(request, kwargs)
         except Exception as error:
@@ -57,14 +57,6 @@ class Guard(MiddlewareMixin):
         explained = answer(request, Refusal("method_not_allowed", _("This address cannot be used that way."), 405))
         explained["Allow"] = response["Allow"]
         return explained
-
-
-def _speak_users_language(request: HttpRequest) -> None:
-    """A choice made in this browser comes first, then the account's, then the browser's own language."""
-    language = getattr(request.user, "language", "")
-    if language and settings.LANGUAGE_COOKIE_NAME not in request.COOKIES:
-        translation.activate(language)
-        request.LANGUAGE_CODE = language
 
 
 class SignInRequired(LoginRequiredMiddleware):
