@@ -10,7 +10,7 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from frostlane.freight.listings import Place
+from frostlane.freight.listings import Place, Truck
 from frostlane.freight.places import Gazetteer
 from frostlane.web.wording import place_name
 
@@ -25,6 +25,18 @@ class Route:
     places: Sequence[Place]
     empty_legs: frozenset[int] = frozenset()
     """Which legs, counted from 0, are driven empty. They are dashed."""
+
+
+def truck_route(truck: Truck) -> Route:
+    """From where it is empty, through its stops, to where it is heading."""
+    places, empty_legs, aboard = [truck.location], set(), 0
+    for stop in truck.stops:
+        if not aboard:
+            empty_legs.add(len(places) - 1)
+        places.append(stop.cargo.origin if stop.action == "pickup" else stop.cargo.destination)
+        aboard += 1 if stop.action == "pickup" else -1
+    empty_legs.add(len(places) - 1)
+    return Route([*places, truck.heading_to] if truck.heading_to else places, frozenset(empty_legs))
 
 
 class _Frame:

@@ -69,6 +69,10 @@ def cubic(volume_l: float | None) -> str:
     return UNKNOWN if volume_l is None else _("%(figure)s m³") % {"figure": figure(volume_l / 1000, 2)}
 
 
+def metres(length_cm: int | None) -> str:
+    return UNKNOWN if length_cm is None else _("%(figure)s m") % {"figure": figure(length_cm / 100, 2)}
+
+
 def km(distance_m: float | None) -> str:
     return UNKNOWN if distance_m is None else _("%(figure)s km") % {"figure": figure(distance_m / 1000, 0)}
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from frostlane.web.accounts.models import Company
 from frostlane.web.listings.models import AnyListing, Cargo, Store, Truck
 
 
@@ -29,3 +30,11 @@ def lock(*listings: AnyListing, assets: Iterable[str] = ()) -> None:
             model.objects.filter(pk=key).update(version=F("version") + 1)
     for listing in listings:
         listing.refresh_from_db()
+
+
+def take_turn(company: Company) -> None:
+    """Make one company's posts wait for each other, so that a double click finds what the first click stored.
+
+    Call it before any insert: on MySQL an insert shares the company's row, and two sharers who then want it deadlock.
+    """
+    Company.objects.filter(pk=company.pk).update(verified=F("verified"))

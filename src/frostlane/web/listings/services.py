@@ -4,13 +4,16 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain
 from typing import Any, cast
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import F, Q
-from django.dispatch import Signal
+from django.db.models import Q
+from django.db.models.signals import post_save
+from django.dispatch import Signal, receiver
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -21,13 +24,13 @@ from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import changes
 from frostlane.web.listings.checks import problem_with, problem_with_terms
-from frostlane.web.listings.locking import lock
+from frostlane.web.listings.locking import lock, take_turn
 from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Room, Store, Truck
 from frostlane.web.listings.promises import keep_promises
 from frostlane.web.refusals import Refusal
 
 __all__ = [
-    "close", "edit", "managed", "post", "post_many", "problem_with", "repost", "require_trader", "visible", "withdrawn",
+    "close", "edit", "managed", "places_of", "post", "post_many", "problem_with", "moved_ahead", "refuse", "repost", "require_trader", "visible", "withdrawn",
 ]  # fmt: skip
 
 withdrawn = Signal()
@@ -74,12 +77,11 @@ def post_many(
     now = timezone.now()
     for listing, _key in listings:
         _require_role(user, company, listing)
-        _refuse(problem_with(listing, now))
-    locations = Location.objects.of_many(place for listing, _key in listings for place in _places(listing))
+        refuse(problem_with(listing, now))
+    locations = Location.objects.of_many(place for listing, _key in listings for place in places_of(listing))
     posted: list[AnyListing] = []
     with transaction.atomic():
-        # One company's posts take turns, so that a double click finds the key that the first click stored.
-        Company.objects.filter(pk=company.pk).update(verified=F("verified"))
+        take_turn(company)
         for kind, model in _MODELS.items():
             keyed = {_stored_key(company, key): listing for listing, key in listings if type(listing) is kind}
             for key in _by_key(model, keyed):
@@ -98,13 +100,15 @@ def post_many(
     return posted
 
 
-def edit(user: User, listing: AnyListing, terms: domain.Listing, edition: int | None = None) -> AnyListing:
+def edit(
+    user: User, listing: AnyListing, terms: domain.Listing, edition: int | None = None, room: Room | None = None
+) -> AnyListing:
     """Replace a listing's terms. `edition` is the one that the user started from, if a clash should be noticed."""
     require_trader(user, listing.company)
     if isinstance(terms, domain.Cargo) and isinstance(listing, Cargo):
         terms = replace(terms, mixing_override=listing.mixing_override and terms.goods == listing.goods)
-    _refuse(problem_with_terms(terms, timezone.now()))
-    columns = _columns(terms, Location.objects.of_many(_places(terms)), getattr(listing, "room", None))
+    refuse(problem_with_terms(terms, timezone.now()))
+    columns = _columns(terms, Location.objects.of_many(places_of(terms)), room)
     with transaction.atomic():
         lock(listing, assets=[columns.get("asset", "")])
         if edition is not None and edition != listing.edition:
@@ -131,6 +135,17 @@ def close(user: User, listing: AnyListing) -> None:
     """Take a listing off the board. What is already booked with it stands."""
     if not user.acts_for(listing.company_id):
         raise Http404
+    _close(listing)
+
+
+@receiver(post_save, sender=Company)
+def _close_when_unverified(instance: Company, created: bool, raw: bool, **_signal: object) -> None:
+    if not (instance.verified or created or raw):
+        for listing in chain.from_iterable(model.objects.live().filter(company=instance) for model in KINDS.values()):
+            transaction.on_commit(partial(_close, cast(AnyListing, listing)))
+
+
+def _close(listing: AnyListing) -> None:
     with transaction.atomic():
         lock(listing)
         if listing.closed_at is None:
@@ -191,17 +206,17 @@ def _require_role(user: User, company: Company, listing: domain.Listing) -> None
         raise Refusal("wrong_role", message, 403)
 
 
-def _refuse(problem: Text | None) -> None:
+def refuse(problem: Text | None) -> None:
     if problem:
         raise Refusal("invalid", problem.render(_), 422)
 
 
-def _places(listing: domain.Listing) -> list[domain.Place]:
+def places_of(listing: domain.Listing) -> list[domain.Place]:
     return [place for name in _MODELS[type(listing)].places if (place := getattr(listing, name))]
 
 
 def _columns(listing: domain.Listing, locations: dict[domain.Place, Location], room: Room | None) -> dict[str, Any]:
-    in_room = {"room": room, "asset": f"room:{room.pk}"} if room else {}
+    in_room = {"room": room, "asset": f"room:{room.company_id}:{room.name}"} if room else {}
     own: dict[str, Any] = _MODELS[type(listing)].columns(listing, locations)
     return {"reference": listing.id, "note": listing.note, **own, **in_room}
 

@@ -15,6 +15,7 @@ from frostlane.web.listings.models.base import Temperatures
 from frostlane.web.listings.models.places import Location
 
 PLATE_LENGTH = 20
+ROOM_NAME_LENGTH = 60
 
 
 def plain_plate(plate: str) -> str:
@@ -71,7 +72,7 @@ class Vehicle(TruckBody):
 
 class Room(ColdRoom):
     company = models.ForeignKey(Company, models.CASCADE, related_name="rooms", verbose_name=_("company"))
-    name = models.CharField(_("name"), max_length=60)
+    name = models.CharField(_("name"), max_length=ROOM_NAME_LENGTH)
 
     class Meta:
         verbose_name = _("cold room")

@@ -14,7 +14,7 @@ from frostlane.freight import listings as domain
 from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json, plain_plate
 from frostlane.web.listings.models.base import CARGO_PLACES, Listing, ListingQuerySet
 from frostlane.web.listings.models.places import Location
-from frostlane.web.wording import goods_name, place_name, tonnes
+from frostlane.web.wording import goods_name, metres, place_name, tonnes
 
 GOODS_LENGTH = 100
 
@@ -160,7 +160,7 @@ class Truck(Listing, TruckBody):
     bookings = ("stops",)
     _plain = ("must_return", "drivers", "price_per_km_fen", "fixed_cost_fen", "length_cm", "plate")
 
-    asset = models.CharField(max_length=80, blank=True, db_index=True, editable=False)
+    asset = models.CharField(max_length=120, blank=True, db_index=True, editable=False)
     """The same in all listings of one physical truck."""
     location = models.ForeignKey(Location, models.PROTECT, related_name="+", verbose_name=_("location"))
     heading_to = models.ForeignKey(Location, models.PROTECT, null=True, blank=True, related_name="+")
@@ -178,7 +178,7 @@ class Truck(Listing, TruckBody):
 
     def __str__(self) -> str:
         way = f" → {place_name(self.heading_to)}" if self.heading_to else ""
-        length = f"{self.length_cm / 100:g} m " if self.length_cm else ""
+        length = f"{metres(self.length_cm)} " if self.length_cm else ""
         return f"{place_name(self.location)}{way} · {length}{tonnes(self.payload_kg)}"
 
     def twins(self) -> models.QuerySet["Truck"]:
@@ -216,7 +216,8 @@ class Truck(Listing, TruckBody):
 
 
 class StoreQuerySet(ListingQuerySet["Store"]):
-    pass
+    def for_page(self) -> Self:
+        return super().for_page().select_related("room")
 
 
 class Store(Listing, ColdRoom):
@@ -230,7 +231,7 @@ class Store(Listing, ColdRoom):
     )  # fmt: skip
 
     room = models.ForeignKey(Room, models.SET_NULL, null=True, blank=True, related_name="listings")
-    asset = models.CharField(max_length=80, blank=True, db_index=True, editable=False)
+    asset = models.CharField(max_length=120, blank=True, db_index=True, editable=False)
     """The same in all listings of one cold room."""
     available_from = models.DateField()
     available_to = models.DateField()

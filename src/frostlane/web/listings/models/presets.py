@@ -1,6 +1,6 @@
 """The presets that an operator has changed: rules and goods."""
 
-import dataclasses
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.errors import InputError
 from frostlane.freight.goods import Goods
-from frostlane.freight.rules import Rules
+from frostlane.freight.rules import Rests, Rules
 
 _PLAUSIBLE_C = [MinValueValidator(-200), MaxValueValidator(60)]
 
@@ -27,7 +27,8 @@ class Presets(models.Model):
         return gettext("presets")
 
     def to_domain(self) -> Rules:
-        return dataclasses.replace(Rules(), **self.changed)
+        values: dict[str, Any] = {name: Rests(**v) if isinstance(v, dict) else v for name, v in self.changed.items()}
+        return Rules(**values)
 
 
 class OwnGoods(models.Model):

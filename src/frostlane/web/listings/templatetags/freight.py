@@ -17,7 +17,7 @@ from frostlane.web.listings.models import AnyListing
 
 register = template.Library()
 
-for _plain in (wording.tonnes, wording.cubic, wording.yuan, wording.km, wording.minutes, wording.local):
+for _plain in (wording.tonnes, wording.cubic, wording.yuan, wording.metres, wording.km, wording.minutes, wording.local):
     register.filter(_plain)
 register.filter("place", wording.place_name)
 register.filter("long_place", wording.long_place_name)

@@ -1,0 +1,64 @@
+"""Keeping a company's trucks and cold rooms, so that posting them again takes seconds."""
+
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+
+from frostlane.freight import listings as domain
+from frostlane.web.accounts.models import Company, User
+from frostlane.web.listings import services
+from frostlane.web.listings.checks import problem_with_terms
+from frostlane.web.listings.locking import take_turn
+from frostlane.web.listings.models import AnyListing, Location, Room, Store, Truck, Vehicle
+from frostlane.web.listings.models.assets import ColdRoom, TruckBody, plain_plate
+
+
+def keep_vehicle(company: Company, truck: domain.Truck) -> Vehicle | None:
+    """Add the truck to the fleet or bring it up to date. Where it last wanted to go is taken as its base."""
+    plate = plain_plate(truck.plate)
+    if not plate:
+        return None
+    columns = Truck.columns(truck, Location.objects.of_many(services.places_of(truck)))
+    body = {field.name: columns[field.name] for field in TruckBody._meta.fields if field.name != "plate"}
+    base = {"home": columns["heading_to"]} if truck.heading_to else {}
+    return Vehicle.objects.update_or_create(company=company, plate=plate, defaults=body | base)[0]
+
+
+def keep_room(company: Company, name: str, store: domain.Store) -> Room:
+    columns = Store.columns(store, Location.objects.of_many(services.places_of(store)))
+    room = {field.name: columns[field.name] for field in ColdRoom._meta.fields}
+    return Room.objects.update_or_create(company=company, name=name, defaults=room)[0]
+
+
+def own_company(user: User) -> Company:
+    if user.company is None:
+        raise Http404
+    return user.company
+
+
+def keep(company: Company, listing: domain.Listing, room_name: str) -> Room | None:
+    """Keep the truck or room of a listing that is being posted, and return the room."""
+    if isinstance(listing, domain.Truck):
+        keep_vehicle(company, listing)
+    return keep_room(company, room_name, listing) if isinstance(listing, domain.Store) and room_name else None
+
+
+def save(
+    user: User,
+    company: Company,
+    terms: domain.Listing,
+    room_name: str,
+    listing: AnyListing | None,
+    once: str | None,
+    edition: int | None,
+) -> AnyListing:
+    """Post `terms`, or put them in place of `listing`'s, and keep the truck or room if that is allowed."""
+    services.require_trader(user, company)
+    services.refuse(problem_with_terms(terms, timezone.now()))
+    with transaction.atomic():
+        if listing is None:
+            take_turn(company)
+        room = keep(company, terms, room_name)
+        if listing:
+            return services.edit(user, listing, terms, edition, room)
+        return services.post(user, company, terms, once, room)
