@@ -1,0 +1,164 @@
+"""Turning an agreement into a deal, without ever selling the same room twice.
+
+Every way in does the same inside one transaction: lock the listings, read them afresh, run the rule again, and move the
+cargo with a conditional update.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from frostlane.freight import listings as domain
+from frostlane.freight.roads import Roads
+from frostlane.web.accounts.models import User
+from frostlane.web.deals import capacity, fit, history, journal, pricing, rivals, sides
+from frostlane.web.deals.models import Deal, Event, Kind, Provider, Side, pairing
+from frostlane.web.listings import changes, reference
+from frostlane.web.listings.locking import lock
+from frostlane.web.listings.models import Cargo
+from frostlane.web.refusals import Refusal
+
+Editions = tuple[int, int]
+"""The editions of the cargo and the provider that the user was looking at."""
+
+
+def book_now(
+    user: User,
+    cargo: Cargo,
+    provider: Provider,
+    *,
+    side: str | None = None,
+    price_fen: int | None = None,
+    override: str = "",
+    editions: Editions | None = None,
+    once: str | None = None,
+) -> Deal:
+    """Books at the other side's listed price, which must equal `price_fen` if that is given.
+
+    A dispatcher acts for both sides, and so may name any price. `override` is a dispatcher's reason for putting the
+    cargo beside goods that are normally kept apart from it.
+    """
+    acting = sides.acting(user, cargo.company_id, provider.company_id, side)
+    if override and not user.is_dispatcher:
+        raise Refusal("forbidden", _("Only a dispatcher can waive the mixing rules."), 403)
+    key = sides.once_key(user, once, cargo.pk, provider.kind, provider.pk)
+    with transaction.atomic():
+        lock(cargo, provider)
+        between = Deal.objects.filter(**pairing(cargo, provider))
+        if repeated := next((deal for deal in between if not deal.void or (key and deal.once == key)), None):
+            return repeated
+        require_traders(cargo, provider)
+        fit.require_open(cargo, provider)
+        require_unchanged(cargo, provider, editions)
+        price_fen = _agreed_price(user, pricing.listed_price(cargo, provider, acting), price_fen)
+        return book(user, acting, cargo, provider, override=override, price_fen=price_fen, once=key)
+
+
+def _agreed_price(user: User, listed_fen: int | None, named_fen: int | None) -> int:
+    price_fen = named_fen if user.is_dispatcher and named_fen is not None else listed_fen
+    if price_fen is None:
+        raise Refusal("no_listed_price", _("The listing names no price. Make an offer instead."))
+    if named_fen not in (None, price_fen):
+        raise Refusal("price_changed", _("That is not the listed price. Look at it again."), price_fen=price_fen)
+    pricing.require_price(price_fen)
+    return price_fen
+
+
+def require_traders(cargo: Cargo, provider: Provider, *, in_house: bool = False) -> None:
+    if cargo.company_id == provider.company_id and not in_house:
+        raise Refusal("self_dealing", _("A company cannot deal with itself. Use load planning for your own trucks."))
+    if not (cargo.company.verified and provider.company.verified):
+        raise Refusal("unverified", _("Both companies must be verified by the operator before they can deal."), 403)
+
+
+def require_unchanged(cargo: Cargo, provider: Provider, editions: Editions | None) -> None:
+    if editions not in (None, (cargo.edition, provider.edition)):
+        raise Refusal("edited_meanwhile", _("A listing was changed after you opened it. Check the new terms."))
+
+
+def book(
+    user: User,
+    side: Side,
+    cargo: Cargo,
+    provider: Provider,
+    *,
+    override: str = "",
+    plan: Sequence[fit.PlannedStop] = (),
+    **terms: Any,
+) -> Deal:
+    """Books one cargo. The caller holds the lock on both listings, and has checked that they are open."""
+    roads, now = reference.current().roads, timezone.now()
+    load = fit.waived(cargo.to_domain()) if override else cargo.to_domain()
+    loaded = fit.provider_now(provider, now)
+    if isinstance(loaded, domain.Truck):
+        stops = _stops_with(load, loaded, plan, roads, now)
+        deal = seal(user, side, new_deal(cargo, provider, roads, **terms), override)
+        capacity.set_stops(loaded, stops, roads, deal.revision)
+        deal.refresh_from_db()
+    else:
+        found = fit.check(load, loaded, roads, now)
+        fit.require_fit(found.violations)
+        assert found.quote is not None
+        deal = seal(user, side, new_deal(cargo, provider, roads, found.quote.stay, **terms), override)
+        capacity.stay_row(deal).save()
+    rivals.close_after_booking([cargo], provider, roads, now)
+    changes.record("booked", cargo, provider)
+    return deal
+
+
+def _stops_with(
+    cargo: domain.Cargo, truck: domain.Truck, plan: Sequence[fit.PlannedStop], roads: Roads, now: datetime
+) -> Sequence[domain.Stop]:
+    """The order of the plan that the cargo was offered in, while that holds, and else its cheapest placement."""
+    planned = fit.stops_as_planned(truck, [cargo], plan)
+    if planned and not fit.new_violations(truck, planned, roads, now):
+        return planned
+    found = fit.check(cargo, truck, roads, now)
+    fit.require_fit(found.violations)
+    assert found.insertion is not None
+    return found.insertion.stops
+
+
+def new_deal(cargo: Cargo, provider: Provider, roads: Roads, stay: domain.Stay | None = None, **terms: Any) -> Deal:
+    """An unsaved deal with the figures that later reports need."""
+    if stay:
+        terms |= {"pallets": stay.pallets, "first_day": stay.first_day, "last_day": stay.last_day}
+    else:
+        terms["distance_m"] = roads.distance_m(cargo.origin.to_domain(), cargo.destination.to_domain())
+    return Deal(
+        kind=Kind.of(provider),
+        shipper_id=cargo.company_id,
+        partner_id=provider.company_id,
+        lane=pricing.lane_of(cargo, Kind.of(provider)),
+        weight_kg=cargo.weight_kg,
+        **pairing(cargo, provider),
+        **terms,
+    )
+
+
+def wanting(kind: str) -> str:
+    """The cargo's flag that says that it still looks for a deal of this kind."""
+    return "wants_store" if kind == Kind.STORE else "wants_truck"
+
+
+def seal(user: User, side: Side, deal: Deal, override: str = "") -> Deal:
+    """Takes the cargo off the board and puts the deal on record. The caller writes the stops or the stay."""
+    flag = wanting(deal.kind)
+    if not Cargo.objects.filter(pk=deal.cargo_id, **{flag: True}).update(**{flag: False}):
+        raise fit.taken()
+    setattr(deal.cargo, flag, False)
+    deal.revision = journal.reserve()
+    deal.save()
+    events = [Event(what=Event.What.BOOKED, deal=deal, side=side, user=user)]
+    if override:
+        events.append(Event(what=Event.What.OVERRIDE, deal=deal, user=user, reason=override))
+    elif deal.cargo.mixing_override:
+        events.append(Event(what=Event.What.OVERRIDE, deal=deal, user_id=deal.cargo.posted_by_id))
+    journal.record(*events)
+    if not deal.in_house:
+        history.record_of(deal).save()
+    return deal

@@ -1,0 +1,96 @@
+"""Writing what is booked into a truck or a room. The caller holds that listing's lock."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
+from frostlane.freight import costs
+from frostlane.freight import listings as domain
+from frostlane.freight.roads import Roads
+from frostlane.freight.route import place_of
+from frostlane.web.deals import fit
+from frostlane.web.deals.models import Deal
+from frostlane.web.listings.models import BookedStay, BookedStop, Truck
+
+
+def stop_rows(truck: domain.Truck) -> list[BookedStop]:
+    return [
+        BookedStop(
+            truck_id=int(truck.id),
+            cargo_id=int(stop.cargo.id),
+            action=stop.action,
+            position=position,
+            compartment=stop.compartment,
+            done_at=stop.done_at,
+        )
+        for position, stop in enumerate(truck.stops)
+    ]
+
+
+def set_stops(truck: domain.Truck, stops: Sequence[domain.Stop], roads: Roads, revision: int) -> None:
+    """Replaces the truck's stops, and shares the new trip out among its deals."""
+    truck = replace(truck, stops=tuple(stops))
+    BookedStop.objects.filter(truck_id=int(truck.id)).delete()
+    BookedStop.objects.bulk_create(stop_rows(truck))
+    deals = Deal.objects.standing().filter(truck_id=int(truck.id))
+    for cargo_id, share in trip_shares(truck, roads).items():
+        deals.filter(cargo_id=cargo_id).update(revision=revision, **share)
+
+
+def finish_stop(truck: Truck, cargo_id: int, action: str, at: datetime, roads: Roads, revision: int) -> None:
+    """Marks a stop done. If the driver took it out of turn, it moves to where it really came."""
+    loaded = fit.truck_now(truck)
+    stop = next(stop for stop in loaded.stops if (stop.cargo.id, stop.action) == (str(cargo_id), action))
+    done = [other for other in loaded.stops if other.done_at]
+    ahead = [other for other in loaded.stops if not other.done_at and other is not stop]
+    set_stops(loaded, [*done, replace(stop, done_at=at), *ahead], roads, revision)
+
+
+def free(deal: Deal, roads: Roads, revision: int) -> None:
+    if deal.truck is None:
+        _stay(deal).delete()
+        return
+    loaded = fit.truck_now(deal.truck)
+    set_stops(loaded, [stop for stop in loaded.stops if stop.cargo.id != str(deal.cargo_id)], roads, revision)
+
+
+def stay_row(deal: Deal) -> BookedStay:
+    assert deal.store_id and deal.first_day and deal.last_day
+    days = {"first_day": deal.first_day, "last_day": deal.last_day}
+    return BookedStay(store_id=deal.store_id, cargo_id=deal.cargo_id, pallets=deal.pallets, **days)
+
+
+def move_stay(deal: Deal, first_day: date, last_day: date) -> None:
+    deal.first_day, deal.last_day = first_day, last_day
+    _stay(deal).update(first_day=first_day, last_day=last_day)
+
+
+def _stay(deal: Deal) -> Any:
+    return BookedStay.objects.filter(store=deal.store, cargo_id=deal.cargo_id)
+
+
+def trip_shares(truck: domain.Truck, roads: Roads) -> dict[int, dict[str, int]]:
+    """Each load's part of the whole trip, empty legs included, by cargo id and `Deal` field."""
+    driven_m = empty_m = carried_kg_m = aboard_kg = 0
+    here = truck.location
+    calls = [(place_of(stop), stop.cargo.weight_kg * (1 if stop.action == "pickup" else -1)) for stop in truck.stops]
+    if truck.must_return:
+        calls.append((truck.heading_to or truck.location, 0))
+    for place, change_kg in calls:
+        leg_m = roads.distance_m(here, place)
+        driven_m += leg_m
+        empty_m += 0 if aboard_kg else leg_m
+        carried_kg_m += aboard_kg * leg_m
+        here, aboard_kg = place, aboard_kg + change_kg
+    totals = {
+        "driven_m": driven_m,
+        "empty_m": empty_m,
+        "carried_kg_km": carried_kg_m // 1000,
+        "payload_kg_km": truck.payload_kg * driven_m // 1000,
+        "co2e_g": costs.co2e_g(truck, driven_m, roads.rules),
+    }
+    loads = [stop.cargo for stop in truck.stops if stop.action == "pickup"]
+    fractions = costs.shares(loads, roads)
+    parts = {name: costs.split(total, fractions) for name, total in totals.items()}
+    return {int(cargo.id): {name: parts[name][n] for name in totals} for n, cargo in enumerate(loads)}

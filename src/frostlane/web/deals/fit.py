@@ -1,0 +1,139 @@
+"""Whether a cargo can be booked onto a truck or into a cold store now. Booking asks this again under the lock."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from frostlane.freight import listings as domain
+from frostlane.freight import route, storage
+from frostlane.freight.roads import Roads
+from frostlane.freight.rules import Violation
+from frostlane.web.deals.models import Deal, Provider
+from frostlane.web.listings.models import BookedStay, BookedStop, Cargo, Store, Truck
+from frostlane.web.refusals import Refusal
+
+PlannedStop = tuple[int, str, int]
+"""A cargo's id, "pickup" or "delivery", and the compartment."""
+
+_PLACES = ("cargo__origin", "cargo__destination")
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """A truck's answer is `insertion` and a store's is `quote`."""
+
+    violations: tuple[Violation, ...]
+    insertion: route.Insertion | None = None
+    quote: storage.Quote | None = None
+
+
+def truck_now(truck: Truck) -> domain.Truck:
+    """The truck with the stops that the database holds at this moment."""
+    stops = Prefetch("stops", BookedStop.objects.select_related(*_PLACES))
+    return Truck.objects.select_related(*Truck.places).prefetch_related(stops).get(pk=truck.pk).to_domain()
+
+
+def provider_now(provider: Provider, now: datetime) -> domain.Truck | domain.Store:
+    if isinstance(provider, Truck):
+        return truck_now(provider)
+    # A room may be listed for years, and stays that ended before yesterday are over in every time zone.
+    current = BookedStay.objects.filter(last_day__gte=now.date() - timedelta(days=1)).select_related(*_PLACES)
+    rooms = Store.objects.select_related(*Store.places).prefetch_related(Prefetch("stays", current))
+    return rooms.get(pk=provider.pk).to_domain()
+
+
+def check(cargo: domain.Cargo, provider: domain.Truck | domain.Store, roads: Roads, now: datetime) -> Fit:
+    if isinstance(provider, domain.Store):
+        quote = storage.quote(cargo, provider, roads, now)
+        return Fit(quote.violations, quote=quote)
+    answer = route.insert(cargo, provider, roads, now)
+    return Fit(answer.violations) if isinstance(answer, route.Refusal) else Fit((), insertion=answer)
+
+
+def waived(cargo: domain.Cargo) -> domain.Cargo:
+    """The cargo as a dispatcher's override sees it. The flag is not stored, so it covers no later neighbour."""
+    return replace(cargo, mixing_override=True)
+
+
+def stops_as_planned(
+    truck: domain.Truck, new: Iterable[domain.Cargo], plan: Sequence[PlannedStop]
+) -> list[domain.Stop] | None:
+    """The truck's stops and those of the new cargo in the plan's order, or None if the plan no longer suits the truck.
+
+    The plan's stops for any other cargo are left out.
+    """
+    booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
+    adding = {cargo.id: cargo for cargo in new}
+    stops = []
+    for cargo_id, action, compartment in plan:
+        if stop := booked.get((str(cargo_id), action)):
+            stops.append(stop if stop.done_at else replace(stop, compartment=compartment))
+        elif cargo := adding.get(str(cargo_id)):
+            stops.append(domain.Stop(cargo, "pickup" if action == "pickup" else "delivery", compartment))
+    done = [stop for stop in truck.stops if stop.done_at]
+    complete = len(stops) == len(booked) + 2 * len(adding) and stops[: len(done)] == done
+    return stops if complete and _is_route(stops, len(truck.compartments)) else None
+
+
+def _is_route(stops: Sequence[domain.Stop], compartments: int) -> bool:
+    """Each cargo is picked up once and then delivered once, from the same compartment."""
+    seen: dict[str, list[tuple[str, int]]] = {}
+    for stop in stops:
+        seen.setdefault(stop.cargo.id, []).append((stop.action, stop.compartment))
+    return all(
+        pair == [("pickup", pair[0][1]), ("delivery", pair[0][1])] and 0 <= pair[0][1] < compartments
+        for pair in seen.values()
+    )
+
+
+def new_violations(truck: domain.Truck, stops: Sequence[domain.Stop], roads: Roads, now: datetime) -> list[Violation]:
+    """What these stops break that the truck's present ones do not, such as being late already."""
+    known = sorted(route.schedule(truck, roads, now).violations, key=lambda violation: violation.amount)
+    found = []
+    for violation in route.schedule(replace(truck, stops=tuple(stops)), roads, now).violations:
+        excuse = next((old for old in known if _same_fault(old, violation) and old.amount >= violation.amount), None)
+        if excuse:
+            known.remove(excuse)
+        else:
+            found.append(violation)
+    return found
+
+
+def _same_fault(old: Violation, new: Violation) -> bool:
+    return old.code == new.code and old.text.template == new.text.template
+
+
+def require_open(cargo: Cargo, provider: Provider) -> None:
+    """Refuses listings that have left the board, even if a page that still shows them is open somewhere."""
+    on_truck = isinstance(provider, Truck)
+    if cargo.has_truck if on_truck else cargo.has_store:
+        raise taken()
+    if not (cargo.wants_truck if on_truck else cargo.wants_store):
+        message = _("This cargo needs no truck.") if on_truck else _("This cargo needs no cold store.")
+        raise Refusal("not_wanted", message)
+    if cargo.closed_at or provider.closed_at:
+        raise Refusal("closed", _("One of the two listings has been withdrawn."))
+    if not (cargo.seeks_truck if on_truck else cargo.seeks_store) or not provider.is_live:
+        raise Refusal("expired", _("One of the two listings has expired. Its owner can post it again."))
+    require_only_listing(provider)
+
+
+def require_only_listing(provider: Provider) -> None:
+    column = "truck__in" if isinstance(provider, Truck) else "store__in"
+    twins = list(provider.twins().values_list("pk", flat=True)) if provider.asset else []
+    if twins and Deal.objects.under_way().filter(**{column: twins}).exists():
+        raise Refusal("booked_elsewhere", _("This truck or room is booked at that time through another listing."))
+
+
+def require_fit(violations: Sequence[Violation]) -> None:
+    if violations:
+        reasons = " ".join(violation.text.render(_) for violation in violations)
+        codes = list(dict.fromkeys(violation.code for violation in violations))
+        raise Refusal("does_not_fit", _("It does not fit. %(reasons)s") % {"reasons": reasons}, reasons=codes)
+
+
+def taken() -> Refusal:
+    return Refusal("taken", _("This cargo has already been booked."))

@@ -1,0 +1,97 @@
+"""The events of all offers and deals, numbered in the order in which they were committed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F
+
+from frostlane.text import Text
+from frostlane.web.deals.models import Counter, Deal, Event, Offer, Side
+
+
+def reserve(count: int = 1) -> int:
+    """Takes the next `count` revisions and returns the last.
+
+    The counter's row stays locked until commit. So revisions are committed in order, and a reader that asks for those
+    above the last it saw misses none. It also makes writers of rival offers, history and standings take turns: a
+    transaction locks its listings, checks the rules, and calls this before it touches a row that those locks do not cover.
+    """
+    counter = Counter.objects.filter(pk=1)
+    if not counter.update(revision=F("revision") + count):
+        Counter.objects.bulk_create([Counter(pk=1)], ignore_conflicts=True)
+        counter.update(revision=F("revision") + count)
+    return latest()
+
+
+def latest() -> int:
+    return Counter.objects.filter(pk=1).values_list("revision", flat=True).first() or 0
+
+
+def record(*events: Event) -> int:
+    """Saves the events, and returns the revision of the last."""
+    last = reserve(len(events))
+    for revision, event in enumerate(events, last - len(events) + 1):
+        event.revision = revision
+    Event.objects.bulk_create(events, batch_size=1000)
+    return last
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    revision: int
+    company_ids: tuple[int, ...]
+    text: Text
+    """It holds no contact details and nothing that a user typed as a reason or message, so it may be e-mailed."""
+    url: str
+    at: datetime
+
+
+def news(after_revision: int, limit: int = 500) -> list[News]:
+    related = [f"{subject}__{field}" for subject in ("offer", "deal") for field in ("shipper", "partner", "cargo")]
+    events = Event.objects.filter(revision__gt=after_revision).select_related(*related, "user").order_by("revision")
+    return [
+        News(event.revision, _audience(event), _sentence(event), event.subject.get_absolute_url(), event.recorded_at)
+        for event in events[:limit]
+    ]
+
+
+def _audience(event: Event) -> tuple[int, ...]:
+    """Both sides, but for the actor's own company: a side hears what a dispatcher did in its name."""
+    subject = event.subject
+    if event.what == Event.What.CLOSED:
+        return (subject.company_id_of(event.offer.side),) if event.offer else ()
+    if event.user is None:
+        return ()
+    return tuple({subject.shipper_id, subject.partner_id} - {event.user.company_id})
+
+
+def _sentence(event: Event) -> Text:
+    subject: Deal | Offer = event.subject
+    template = _OUT_OF_RANGE if event.out_of_range else _SENTENCES[Event.What(event.what)]
+    return Text(
+        template.template,
+        company=subject.company_of(event.side or Side.SHIPPER).name,
+        goods=subject.cargo.goods,
+        price=f"¥{subject.price_fen / 100:,.2f}".removesuffix(".00"),
+        temp=f"{event.temp_c or 0:g}",
+    )
+
+
+_OUT_OF_RANGE = Text("%(company)s measured %(temp)s °C on %(goods)s, which is outside the agreed range.")
+_SENTENCES = {
+    Event.What.OFFERED: Text("%(company)s offers %(price)s for %(goods)s."),
+    Event.What.COUNTERED: Text("%(company)s counters with %(price)s for %(goods)s."),
+    Event.What.DECLINED: Text("%(company)s declined the offer of %(price)s for %(goods)s."),
+    Event.What.WITHDRAWN: Text("%(company)s withdrew its offer of %(price)s for %(goods)s."),
+    Event.What.CLOSED: Text("Your offer of %(price)s for %(goods)s is closed: a listing was booked or changed."),
+    Event.What.BOOKED: Text("%(company)s booked the deal for %(goods)s at %(price)s."),
+    Event.What.OVERRIDE: Text("A dispatcher allowed %(goods)s beside goods that are normally kept apart from it."),
+    Event.What.PICKED_UP: Text("%(company)s picked up %(goods)s."),
+    Event.What.DELIVERED: Text("%(company)s delivered %(goods)s. Please rate the deal."),
+    Event.What.STORED: Text("%(company)s took %(goods)s into store."),
+    Event.What.RELEASED: Text("%(company)s released %(goods)s. Please rate the deal."),
+    Event.What.CANCELLED: Text("%(company)s cancelled the deal for %(goods)s."),
+    Event.What.INCIDENT: Text("%(company)s reported an incident with %(goods)s."),
+    Event.What.SETTLED: Text("%(company)s recorded that %(goods)s was taken off the truck."),
+    Event.What.RATED: Text("%(company)s rated the deal for %(goods)s."),
+}

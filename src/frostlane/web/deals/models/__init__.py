@@ -1,0 +1,20 @@
+from frostlane.web.deals.models.logs import Counter, Disclosure, Event, Record
+from frostlane.web.deals.models.reputation import Rating, Standing, Tally
+from frostlane.web.deals.models.trade import Deal, Dismissal, Kind, Offer, Provider, Side, pairing
+
+__all__ = [
+    "Counter",
+    "Deal",
+    "Disclosure",
+    "Dismissal",
+    "Event",
+    "Kind",
+    "Offer",
+    "Provider",
+    "Rating",
+    "Record",
+    "Side",
+    "Standing",
+    "Tally",
+    "pairing",
+]

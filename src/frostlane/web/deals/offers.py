@@ -1,0 +1,157 @@
+"""Bargaining: offer, counter, accept, decline and withdraw. Two listings have at most one open offer between them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from frostlane.web.accounts.models import User
+from frostlane.web.deals import booking, fit, history, journal, pricing, sides
+from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
+from frostlane.web.listings import reference
+from frostlane.web.listings.contacts import mask
+from frostlane.web.listings.locking import lock
+from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.refusals import Refusal
+
+MOST_ROUNDS = 30
+"""Offers between the same two listings. It stops one company from flooding another's inbox."""
+
+
+def make(
+    user: User,
+    cargo: Cargo,
+    provider: Provider,
+    price_fen: int,
+    *,
+    side: str | None = None,
+    message: str = "",
+    editions: booking.Editions | None = None,
+    once: str | None = None,
+) -> Offer:
+    """Offers a price. A side's new price replaces its own waiting one."""
+    acting = sides.acting(user, cargo.company_id, provider.company_id, side)
+    key = sides.once_key(user, once, cargo.pk, provider.kind, provider.pk, price_fen)
+    with transaction.atomic():
+        lock(cargo, provider)
+        if key and (repeated := Offer.objects.filter(once=key).first()):
+            return repeated
+        _require_bookable(cargo, provider)
+        booking.require_unchanged(cargo, provider, editions)
+        return put(user, acting, cargo, provider, price_fen, message=mask(message), once=key)
+
+
+def put(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int, **more: Any) -> Offer:
+    """Opens an offer. The caller holds the lock on both listings, and has checked that the cargo fits."""
+    waiting = Offer.objects.waiting().filter(**pairing(cargo, provider)).first()
+    if waiting and waiting.side != side:
+        message = _("The other side's offer is waiting for your answer. Accept, counter or decline it.")
+        raise Refusal("offer_waiting", message, offer_id=waiting.pk)
+    if waiting and waiting.price_fen == price_fen:
+        return waiting
+    offer = _open(user, side, cargo, provider, price_fen, Event.What.OFFERED, previous=waiting, **more)
+    if waiting:
+        _set_state(waiting, Offer.State.WITHDRAWN)
+    history.note_signal("offer", side, cargo, provider, offer.created_at)
+    return offer
+
+
+def counter(user: User, offer: Offer, price_fen: int, message: str = "") -> Offer:
+    side = sides.acting(user, offer.shipper_id, offer.partner_id, offer.receiver)
+    with transaction.atomic():
+        cargo, provider = _lock(offer)
+        if repeated := Offer.objects.filter(previous=offer, side=side, price_fen=price_fen).first():
+            return repeated
+        _require_waiting(offer)
+        _require_bookable(cargo, provider)
+        more = {"previous": offer, "message": mask(message), "planned_stops": offer.planned_stops}
+        answer = _open(user, side, cargo, provider, price_fen, Event.What.COUNTERED, **more)
+        _set_state(offer, Offer.State.COUNTERED)
+        return answer
+
+
+def accept(user: User, offer: Offer) -> Deal:
+    side = sides.acting(user, offer.shipper_id, offer.partner_id, offer.receiver)
+    with transaction.atomic():
+        cargo, provider = _lock(offer)
+        if offer.state == Offer.State.ACCEPTED:
+            return Deal.objects.get(offer=offer)
+        _require_waiting(offer)
+        booking.require_traders(cargo, provider)
+        fit.require_open(cargo, provider)
+        _set_state(offer, Offer.State.ACCEPTED)
+        terms = {"offer": offer, "price_fen": offer.price_fen}
+        return booking.book(user, side, cargo, provider, plan=offer.planned_stops, **terms)
+
+
+def decline(user: User, offer: Offer, reason: str = "") -> Offer:
+    return _end(user, offer, offer.receiver, Offer.State.DECLINED, reason)
+
+
+def withdraw(user: User, offer: Offer, reason: str = "") -> Offer:
+    return _end(user, offer, Side(offer.side), Offer.State.WITHDRAWN, reason)
+
+
+def _end(user: User, offer: Offer, side: Side, state: Offer.State, reason: str) -> Offer:
+    sides.acting(user, offer.shipper_id, offer.partner_id, side)
+    with transaction.atomic():
+        _lock(offer)
+        if offer.state != state:
+            _require_waiting(offer)
+            journal.record(Event(what=state, offer=offer, side=side, user=user, reason=mask(reason)))
+            _set_state(offer, state)
+    return offer
+
+
+def _lock(offer: Offer) -> tuple[Cargo, Provider]:
+    """Whoever changes an offer holds the lock on one of its listings, so with both held it stands still."""
+    cargo, provider = offer.cargo, offer.provider
+    lock(cargo, provider)
+    offer.refresh_from_db(fields=["state"])
+    return cargo, provider
+
+
+def _set_state(offer: Offer, state: Offer.State) -> None:
+    offer.state = state
+    offer.save(update_fields=["state"])
+
+
+def _require_waiting(offer: Offer) -> None:
+    if offer.is_expired:
+        raise Refusal("expired", _("This offer has expired with its listing."))
+    if offer.state == Offer.State.CLOSED:
+        cause = offer.events.get(what=Event.What.CLOSED)
+        message = _("This offer is closed. %(cause)s") % {"cause": cause.get_cause_display()}
+        raise Refusal("offer_closed", message, state=offer.state, cause=cause.cause)
+    if offer.state != Offer.State.OPEN:
+        message = _("This offer has been answered already: %(state)s.") % {"state": offer.get_state_display()}
+        raise Refusal("offer_closed", message, state=offer.state)
+
+
+def _require_bookable(cargo: Cargo, provider: Provider) -> None:
+    booking.require_traders(cargo, provider)
+    fit.require_open(cargo, provider)
+    now = timezone.now()
+    found = fit.check(cargo.to_domain(), fit.provider_now(provider, now), reference.current().roads, now)
+    fit.require_fit(found.violations)
+
+
+def _open(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int, what: str, **more: Any) -> Offer:
+    pricing.require_price(price_fen)
+    if Offer.objects.filter(**pairing(cargo, provider)).count() >= MOST_ROUNDS:
+        message = _("These two listings have had %(most)s offers, which is the limit.") % {"most": MOST_ROUNDS}
+        raise Refusal("too_many_offers", message, 429)
+    wanted_until = cargo.pickup_to if isinstance(provider, Truck) else cargo.store_expires_at
+    offer = Offer.objects.create(
+        kind=Kind.of(provider),
+        shipper_id=cargo.company_id,
+        partner_id=provider.company_id,
+        side=side,
+        price_fen=price_fen,
+        expires_at=min(wanted_until or provider.expires_at, provider.expires_at),
+        **pairing(cargo, provider),
+        **more,
+    )
+    journal.record(Event(what=what, offer=offer, side=side, user=user))
+    return offer
