@@ -14,7 +14,26 @@ _NOT_A_DIVISION = re.compile(r"[东西南北中]?(?:路|大?街|大道)|(?<=市)
 # People go on writing 章丘市 after it has become 章丘区.
 _FORMER_SUFFIX = re.compile(r"(?:市区|地区|[市区县](?!场))?")
 # Counties whose short names also start the names of firms and markets all over the country.
-_EVERYDAY_WORDS = frozenset("东方 永安 富民 大通 通道 温泉 合作 资源 公安 兴业 长丰 永丰 华安 海丰 长寿 共和".split())
+_EVERYDAY_WORDS = frozenset(
+    [
+        "东方",
+        "永安",
+        "富民",
+        "大通",
+        "通道",
+        "温泉",
+        "合作",
+        "资源",
+        "公安",
+        "兴业",
+        "长丰",
+        "永丰",
+        "华安",
+        "海丰",
+        "长寿",
+        "共和",
+    ]
+)
 _MOST_WORDS_IN_A_NAME = 3
 _LONGEST_NAME = 16
 

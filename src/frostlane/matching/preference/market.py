@@ -1,0 +1,104 @@
+"""The deals between shippers and one kind of partner, and the evidence that they give."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from frostlane.matching.preference.evidence import EVIDENCE, Evidence, measures_of
+from frostlane.matching.preference.kernels import chains, weigh
+from frostlane.matching.preference.kernels.chains import Array
+from frostlane.matching.preference.peers import NO_PEERS, Peers, find_peers
+
+# Every candidate load is weighed against each of these deals, so they are few.
+_OWN_DEALS_FOR_LOADS = 96
+_DEALS_OF_A_PEER_FOR_LOADS = 4
+
+
+class Market:
+    """A log of deals that can be added to at any time. Its user must keep threads apart."""
+
+    def __init__(self, evidence: Sequence[Evidence] = EVIDENCE) -> None:
+        self.default_weights = np.array([one.weight for one in evidence])
+        self.weights = self.default_weights
+        self.peers: Peers = NO_PEERS
+        self._measures = measures_of(evidence)
+        self._size = 0
+        self._latest_day = -np.inf
+        self._deals = np.empty(0, chains.DEAL)
+        self._older = np.empty((0, chains.CHAINS), np.int32)
+        self._marked = np.empty(0, np.bool_)
+        self._booked = np.zeros(0, np.bool_)
+        self.newest = np.full((chains.CHAINS, chains.BUCKETS), chains.END, np.int32)
+        self._pair_busy_until = np.full(chains.BUCKETS, -np.inf)
+
+    @property
+    def deals(self) -> Array:
+        return self._deals[: self._size]
+
+    @property
+    def links(self) -> Array:
+        return self._older[: self._size]
+
+    def extend(self, records: Array) -> None:
+        if not len(records):
+            return
+        start, stop = self._size, self._size + len(records)
+        self._deals, self._older, self._marked = (_with_room(a, stop) for a in (self._deals, self._older, self._marked))
+        self._deals[start:stop] = records
+        chains.link(self._deals, start, stop, self.newest, self._older, self._pair_busy_until)
+        self._size, self._latest_day = stop, max(self._latest_day, records["day"].max())
+        self._booked = _with_room(self._booked, records["partner"].max() + 1)
+        self._booked[records["partner"][np.maximum(records["shipper_weight"], records["partner_weight"]) == 1]] = True
+
+    def refresh_peers(self) -> None:
+        self.peers = find_peers(self.deals[self.deals["shipper_weight"] == 1])
+
+    def booked_partners(self) -> Array:
+        return np.flatnonzero(self._booked)
+
+    def has_booked(self, partners: Array) -> Array:
+        self._booked = _with_room(self._booked, partners.max(initial=0) + 1)
+        return self._booked[partners]
+
+    def latest(self, chain: int, company: int, depth: int) -> Array:
+        """The positions of a company's newest deals. A few may be another company's."""
+        found = np.empty(depth, np.int32)
+        return found[: chains.follow(self.newest, self._older, chain, company, depth, found, 0)]
+
+    def evidence_for_partners(self, shipper: int, lane: Array, day: float, partners: Array) -> Array:
+        """The sums of each kind of evidence (rows) for each of `partners` (columns)."""
+        spare = len(partners)
+        slots = np.full(max(len(self._booked), len(self.peers.partners), partners.max(initial=0) + 1), spare, np.uint32)
+        slots[partners] = np.arange(spare)
+        sums = np.zeros((len(self._measures), spare + 1), np.float32)
+        if self._size:
+            found = chains.gather(self.newest, self._older, self._marked, shipper, self.peers.of_shipper(shipper), lane)
+            log = self._deals, self._older, found, self._measures, tuple(self.peers)
+            weigh.weigh_partners(*log, shipper, lane, self._clock(day), slots, sums)
+        return sums.take(slots[partners], axis=1)
+
+    def evidence_for_loads(self, partner: int, shippers: Array, lanes: Array, day: float) -> Array:
+        """The same sums for each load (columns), as the partner sees them."""
+        sums = np.zeros((len(self._measures), len(shippers)), np.float32)
+        if self._size:
+            of_peers = (
+                self.latest(chains.PARTNER, peer, _DEALS_OF_A_PEER_FOR_LOADS)
+                for peer in self.peers.of_partner(partner).tolist()
+                if peer != chains.END
+            )
+            found = np.concatenate([self.latest(chains.PARTNER, partner, _OWN_DEALS_FOR_LOADS), *of_peers])
+            log = self._deals, self._older, found, self._measures, tuple(self.peers)
+            weigh.weigh_loads(*log, partner, shippers, lanes, self._clock(day), sums)
+        return sums
+
+    def _clock(self, day: float) -> float:
+        # Time stops when the market does, so that a history imported from years ago still speaks.
+        return float(min(day, self._latest_day + 1))
+
+
+def _with_room(array: Array, rows: int) -> Array:
+    if rows <= len(array):
+        return array
+    larger = np.zeros((rows + rows // 4, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
