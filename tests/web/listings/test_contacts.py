@@ -8,11 +8,22 @@ from frostlane.web.listings.contacts import mask
 @pytest.mark.parametrize(
     "contact",
     [
-        "13812345678", "138 1234 5678", "138-1234-5678", "１３８１２３４５６７８", "一三八一二三四五六七八", "幺三八1234五六七八",
-        "+86 138.1234.5678", "(0371) 6612 3456", "1 3 8 1 2 3 4 5 6 7 8", "li@cold.example", "微信 cold_li88", "VX:coldli88",
-        "QQ 88123", "https://cold.example/li",
+        "13812345678",
+        "138 1234 5678",
+        "138-1234-5678",
+        "１３８１２３４５６７８",
+        "一三八一二三四五六七八",
+        "幺三八1234五六七八",
+        "+86 138.1234.5678",
+        "(0371) 6612 3456",
+        "1 3 8 1 2 3 4 5 6 7 8",
+        "li@cold.example",
+        "微信 cold_li88",
+        "VX:coldli88",
+        "QQ 88123",
+        "https://cold.example/li",
     ],
-)  # fmt: skip
+)
 def test_contact_details_are_hidden(contact):
     assert mask(f"联系{contact}，谢谢").strip("联系(，谢") == "•••"
 

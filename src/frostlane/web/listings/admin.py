@@ -1,7 +1,7 @@
 """The operator's view of listings, and the places, roads, goods and presets that they can change."""
 
 import dataclasses
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin
@@ -157,7 +157,7 @@ PresetsForm = type(
 @admin.register(Presets)
 class PresetsAdmin(ReferenceAdmin):
     form = PresetsForm
-    fieldsets: Any = [
+    fieldsets: ClassVar[Any] = [
         (None, {"fields": list(_PRESET_LABELS)}),
         *((title, {"fields": [f"{region}_{name}" for name in _REST_LABELS]}) for region, title in _REGIONS.items()),
     ]

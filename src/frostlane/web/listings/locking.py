@@ -1,9 +1,10 @@
 """The one lock under which capacity is checked and sold."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from frostlane.web.accounts.models import Company
@@ -24,7 +25,7 @@ def lock(*listings: AnyListing, assets: Iterable[str] = ()) -> None:
         keys = {listing.pk for listing in own}
         shared = {*assets, *(getattr(listing, "asset", "") for listing in own)} - {""}
         if shared and model is not Cargo:
-            current = model.objects.filter(expires_at__gt=timezone.now())
+            current: QuerySet[Any] = model.objects.filter(expires_at__gt=timezone.now())
             keys.update(current.filter(asset__in=shared).values_list("pk", flat=True))
         for key in sorted(keys):
             model.objects.filter(pk=key).update(version=F("version") + 1)

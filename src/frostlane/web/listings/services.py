@@ -29,10 +29,6 @@ from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Ro
 from frostlane.web.listings.promises import keep_promises
 from frostlane.web.refusals import Refusal
 
-__all__ = [
-    "close", "edit", "managed", "places_of", "post", "post_many", "problem_with", "moved_ahead", "refuse", "repost", "require_trader", "visible", "withdrawn",
-]  # fmt: skip
-
 withdrawn = Signal()
 """Sent with `listing`, inside the transaction, when its terms change or it leaves the board."""
 

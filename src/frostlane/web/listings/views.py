@@ -31,7 +31,7 @@ MOST_COUNTED = 3000
 
 class _Pages(Paginator):  # type: ignore[type-arg]
     @cached_property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         # Nobody pages further than this, and counting a whole large board takes longer than showing it.
         return int(self.object_list.order_by()[:MOST_COUNTED].count())  # type: ignore[attr-defined]
 

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.utils.dates import WEEKDAYS_ABBR
@@ -40,7 +40,7 @@ def room_texts(room: Store | ColdRoom) -> dict[str, Any]:
 class RoomForm(TypedForm):
     """A company's cold room, read as a listing for today so that the same checks apply."""
 
-    groups: Any = (_ROOM, _DOCK)
+    groups: ClassVar[Any] = (_ROOM, _DOCK)
 
     location = place_field(_("Location"), required=True)
     room = typed(

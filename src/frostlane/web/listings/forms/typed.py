@@ -49,7 +49,7 @@ def place_field(label: Label, *, required: bool = False, **options: Any) -> form
 
 
 def note_field() -> forms.CharField:
-    help_text = _("Others see it with phone numbers and addresses for messages hidden.")
+    help_text = _("Others see it with phone numbers, e-mail and WeChat ids hidden.")
     widget = forms.Textarea({"rows": 2})
     return typed(_("Note"), max_length=NOTE_LENGTH, widget=widget, help_text=help_text)
 
