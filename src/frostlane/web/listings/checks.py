@@ -134,14 +134,16 @@ def _place_problems(*places: Place | None) -> Iterator[Text]:
 def _size_problems(weight_kg: int | None, volume_l: int | None, pallets: int | None) -> Iterator[Text]:
     if weight_kg is not None and not 0 < weight_kg <= MOST_KG:
         yield Text("A weight must be above 0 and at most %(most)s t.", most=MOST_KG // 1000)
-    if volume_l is not None and not 0 <= volume_l <= MOST_LITRES:
-        yield Text("A volume must be between 0 and %(most)s m³.", most=MOST_LITRES // 1000)
-    if pallets is not None and not 0 <= pallets <= MOST_PALLETS:
-        yield Text("Pallets must be between 0 and %(most)s.", most=MOST_PALLETS)
+    if volume_l is not None and not 0 < volume_l <= MOST_LITRES:
+        yield Text("A volume must be above 0 and at most %(most)s m³.", most=MOST_LITRES // 1000)
+    if pallets is not None and not 0 < pallets <= MOST_PALLETS:
+        yield Text("Pallets must be between 1 and %(most)s.", most=MOST_PALLETS)
 
 
 def _temp_problems(temp: TempRange) -> Iterator[Text]:
     ends = [end for end in (temp.min_c, temp.max_c) if end is not None]
+    if not ends:
+        yield Text("Give the temperature.")
     if not all(COLDEST_C <= end <= WARMEST_C for end in ends):
         yield Text("A temperature must be between %(low)s and %(high)s °C.", low=COLDEST_C, high=WARMEST_C)
     if ends != sorted(ends):

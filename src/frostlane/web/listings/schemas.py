@@ -21,8 +21,8 @@ from frostlane.web.listings.models.board import GOODS_LENGTH
 
 Id = Annotated[int, Field(ge=1, le=2**53)]
 Kilograms = Annotated[int, Field(gt=0, le=checks.MOST_KG)]
-Litres = Annotated[int, Field(ge=0, le=checks.MOST_LITRES)]
-Pallets = Annotated[int, Field(ge=0, le=checks.MOST_PALLETS)]
+Litres = Annotated[int, Field(gt=0, le=checks.MOST_LITRES)]
+Pallets = Annotated[int, Field(gt=0, le=checks.MOST_PALLETS)]
 Fen = Annotated[int, Field(ge=0, le=checks.MOST_FEN)]
 Celsius = Annotated[float, Field(ge=checks.COLDEST_C, le=checks.WARMEST_C)]
 Moment = Annotated[datetime, Field(description="Kept to the minute. Without an offset it is local to its stop.")]

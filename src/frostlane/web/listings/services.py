@@ -96,6 +96,12 @@ def post_many(
     return posted
 
 
+def known_keys(company: Company, kind: str, keys: Iterable[str]) -> dict[str, int]:
+    """The listing that each of these `once` keys has already posted, if any."""
+    stored = {_stored_key(company, key): key for key in keys}
+    return {stored[key]: pk for key, pk in _by_key(KINDS[kind], stored).items()}
+
+
 def edit(
     user: User, listing: AnyListing, terms: domain.Listing, edition: int | None = None, room: Room | None = None
 ) -> AnyListing:
