@@ -11,6 +11,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.web.settings"
 django.setup()
 
 from frostlane.web.accounts.models import ApiToken, Company, User  # noqa: E402
+from frostlane.web.dispatch.live import follower  # noqa: E402
 from tests.web.browser import chromium, open_page, page_of, screenshot  # noqa: E402, F401
 from tests.web.live import new_site, site  # noqa: E402, F401
 
@@ -21,6 +22,12 @@ PASSWORD = "cold-chain-2027"
 def _english():
     """A request leaves its language active in the thread."""
     django.utils.translation.activate("en")
+
+
+@pytest.fixture(autouse=True)
+def _fresh_board():
+    """The live board outlasts a test, and the database does not."""
+    follower.cache_clear()
 
 
 def make_user(name, company=None, **fields):

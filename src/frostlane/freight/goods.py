@@ -66,13 +66,15 @@ class Goods:
     def from_row(cls, row: Mapping[str, str]) -> "Goods":
         """A row like those of `goods.csv`: names split by `|`, traits and families by spaces."""
         chinese, english = ([n.strip() for n in row[key].split("|") if n.strip()] for key in ("chinese", "english"))
-        traits, families = set(row["traits"].split()), frozenset(row["family"].split())
+        traits, families = set(row["traits"].lower().split()), frozenset(row["family"].lower().split())
         if not chinese and not english:
             raise InputError(Text("Goods need a name."))
         for given, known in ((traits, TRAITS), (families, FAMILIES)):
             if unknown := sorted(given - set(known)):
                 raise InputError(Text("“%(word)s” is not one of: %(known)s.", word=unknown[0], known=", ".join(known)))
-        low, high = (float(row[key]) if row[key] else None for key in ("min_c", "max_c"))
+        low, high = _celsius(row["min_c"]), _celsius(row["max_c"])
+        if low is not None and high is not None and low > high:
+            raise InputError(Text("min_c is above max_c."))
         not_food: tuple[Category, ...] = ("medicine", "toxic", "other")
         return cls(
             name=(english or chinese)[0],
@@ -137,6 +139,12 @@ class GoodsTable:
             return None
         goods = replace(goods, pork=pork)
         return _frozen(goods) if _FROZEN_WORD.search(typed) and not goods.frozen else goods
+
+
+def _celsius(cell: str) -> float | None:
+    if cell and not re.fullmatch(r"[-+]?\d{1,3}(\.\d+)?", cell):
+        raise InputError(Text("“%(cell)s” is not a number of °C, such as -18 or 2.5.", cell=cell))
+    return float(cell) if cell else None
 
 
 def _folded(name: str) -> str:

@@ -24,6 +24,11 @@ class Want(StrEnum):
         return _OPPOSITES[self]
 
     @property
+    def finds(self) -> str:
+        """The kind of listing that it finds."""
+        return self.value if self.of_shipper else "cargo"
+
+    @property
     def of_shipper(self) -> bool:
         return self in (Want.TRUCKS, Want.STORES)
 

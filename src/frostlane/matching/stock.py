@@ -1,6 +1,6 @@
 """The cold stores and the cargo that wants one. Figures here rank and rule out; only the cold-store rule lets in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane.freight.bodies import body_for_payload
-from frostlane.freight.kernels.roads import EARTH_RADIUS_M
 from frostlane.freight.listings import Cargo, Place, Store
-from frostlane.freight.roads import Roads, unit_vector
+from frostlane.freight.packing import Atlas
+from frostlane.freight.roads import Roads
 from frostlane.freight.storage import pallets_to_store
+from frostlane.matching.kernels.scores import road_km
 from frostlane.matching.kernels.sketches import Single
 from frostlane.matching.results import Want
 from frostlane.matching.shelf import Shelf, Slots
-from frostlane.matching.transport import bounds_c, shortcut_km
+from frostlane.matching.transport import bounds_c
 
 # For ranking a store that states no rent. It is never shown as a price.
 USUAL_RENT_FEN = 350
@@ -25,9 +26,7 @@ USUAL_RENT_FEN = 350
 class _Sketch(NamedTuple):
     """Of a store or of a cargo's stay: a value each, or a row of the shelf's table each."""
 
-    x: Single
-    y: Single
-    z: Single
+    place: Single
     min_c: Single
     max_c: Single
     first_day: Single
@@ -42,17 +41,21 @@ def _end_of(day: date, place: Place) -> float:
     return datetime.combine(day, time.max, ZoneInfo(place.zone)).timestamp()
 
 
+def lanes_of(cargo: Iterable[Cargo]) -> NDArray[np.float64]:
+    return np.array([(one.origin.lat, one.origin.lon, one.destination.lat, one.destination.lon) for one in cargo])
+
+
 class Stock:
     def __init__(self, roads: Roads) -> None:
         self.stores: Shelf[Store] = Shelf(len(_Sketch._fields))
         self.cargo: Shelf[Cargo] = Shelf(len(_Sketch._fields))
         self._rules = roads.rules
-        self._reach_km = roads.rules.store_radius_km + shortcut_km(roads)
+        self._atlas = Atlas(roads)
 
     def put_stores(self, stores: Sequence[Store], companies: list[int]) -> None:
         columns = [
             _Sketch(
-                *unit_vector(store.location),
+                self._atlas.index(store.location),
                 *bounds_c(store.temp),
                 first_day=store.available_from.toordinal(),
                 last_day=store.available_to.toordinal(),
@@ -68,7 +71,7 @@ class Stock:
         days = [(one.store_from or date.min, one.store_to or date.min) for one in cargo]
         columns = [
             _Sketch(
-                *unit_vector(one.destination),
+                self._atlas.index(one.destination),
                 *bounds_c(one.temp),
                 first_day=first.toordinal(),
                 last_day=last.toordinal(),
@@ -77,30 +80,26 @@ class Stock:
             )
             for one, (first, last) in zip(cargo, days, strict=True)
         ]
-        until = [_end_of(last, one.destination) for one, (_, last) in zip(cargo, days, strict=True)]
+        until = [_end_of(first, one.destination) for one, (first, _) in zip(cargo, days, strict=True)]
         self.cargo.put(cargo, columns, companies, until)
 
     def hopefuls(self, want: Want, slot: int) -> tuple[Slots, NDArray[np.float64]]:
         """The listings that may fit, and their scores if they do."""
-        faults, km = self._faults(want, slot)
-        slots = np.flatnonzero(faults == 0)
+        slots, km = self._within(want, slot, most_faults=0)
         store, stay = self._sides(want, slot, slots)
         days = stay.last_day - stay.first_day + 1
         price_km = stay.pallets * (days * store.rent_fen + store.handling_fen) / stay.per_km_fen
         # The shipper pays the price and drives there and back. The store earns the price, and near cargo is likelier.
-        points = -price_km - 2 * km[slots] if want is Want.STORES else price_km - km[slots]
-        return slots, points.astype(np.float64)
+        return slots, -price_km - 2 * km if want is Want.STORES else price_km - km
 
     def nearest_first(self, want: Want, slot: int) -> Slots:
         """The listings that may break just one rule."""
-        faults, km = self._faults(want, slot)
-        slots = np.flatnonzero(faults <= 1)
+        slots, km = self._within(want, slot, most_faults=1)
         serials = (self.stores if want is Want.STORES else self.cargo).serials
-        return slots[np.lexsort((serials[slots], km[slots]))]
+        return slots[np.lexsort((serials[slots], km))]
 
     def lanes(self, slots: Slots) -> NDArray[np.float64]:
-        cargo = (self.cargo.listings[slot] for slot in slots.tolist())
-        return np.array([(c.origin.lat, c.origin.lon, c.destination.lat, c.destination.lon) for c in cargo])
+        return lanes_of(self.cargo.listings[slot] for slot in slots.tolist())
 
     def _sides(self, want: Want, slot: int, others: Slots | None = None) -> tuple[_Sketch, _Sketch]:
         own, other = (self.cargo, self.stores) if want is Want.STORES else (self.stores, self.cargo)
@@ -108,14 +107,16 @@ class Stock:
         found = _Sketch(*(other.table[:, : other.size] if others is None else other.table[:, others]))
         return (found, asker) if want is Want.STORES else (asker, found)
 
-    def _faults(self, want: Want, slot: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-        """How many rules each pair is certain to break, and how far apart it is at least."""
+    def _within(self, want: Want, slot: int, most_faults: int) -> tuple[Slots, NDArray[np.float64]]:
+        """The listings that are not certain to break more rules than this, and how far away they are."""
         store, stay = self._sides(want, slot)
-        chord = np.sqrt((store.x - stay.x) ** 2 + (store.y - stay.y) ** 2 + (store.z - stay.z) ** 2)
-        km = chord * np.float32(EARTH_RADIUS_M / 1000 * self._rules.road_factor)
-        faults = 2 * np.isinf(km).astype(np.int8)
+        faults = 2 * np.isinf(store.place + stay.place).astype(np.int8)
         faults += (store.min_c > stay.max_c) | (stay.min_c > store.max_c)
         faults += stay.pallets > store.pallets
         faults += (stay.last_day > store.last_day) | (stay.last_day < store.first_day)
-        faults += km > self._reach_km
-        return faults, km
+        slots = np.flatnonzero(faults <= most_faults)
+        ends, km = np.empty((2, len(slots)), np.int64), np.empty(len(slots))
+        ends[0], ends[1] = (stay.place, store.place[slots]) if want is Want.STORES else (stay.place[slots], store.place)
+        road_km(self._atlas.network, ends, km)
+        kept = faults[slots] + (km > self._rules.store_radius_km) <= most_faults
+        return slots[kept], km[kept]

@@ -33,7 +33,7 @@ def bounds_c(temp: TempRange) -> tuple[float, float]:
     return -math.inf if temp.min_c is None else temp.min_c, math.inf if temp.max_c is None else temp.max_c
 
 
-def shortcut_km(roads: Roads) -> float:
+def _shortcut_km(roads: Roads) -> float:
     """The most by which one road is shorter than its estimate."""
     saved_m = (great_circle_m(a, b) * roads.rules.road_factor - real_m for a, b, real_m in roads.real)
     return max(0.0, max(saved_m, default=0.0)) / 1000 + _ROUNDING_KM
@@ -52,7 +52,7 @@ class Transport:
         self._scale = Scale(
             km_per_unit=np.float32(EARTH_RADIUS_M / 1000 * roads.rules.road_factor),
             # Enough for the way to a pickup, on to the delivery and home.
-            shortcut_km=np.float32(3 * shortcut_km(roads)),
+            shortcut_km=np.float32(3 * _shortcut_km(roads)),
             hours_per_km=np.float32(1 / roads.rules.speed_kmh),
             now_h=np.float32(0),
         )

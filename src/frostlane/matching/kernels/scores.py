@@ -183,3 +183,9 @@ def weigh_misses(
         start = routes.stops[routes.trucks[slot].first_stop].place
         just_one = faults != 0 and faults & (faults - 1) == 0
         nearness[k] = -road(network, start, packed.origin)[0] / 1000 if just_one else OUT
+
+
+@entry
+def road_km(network: Network, ends: NDArray[np.int64], km: NDArray[np.float64]) -> None:
+    for k in range(len(km)):
+        km[k] = road(network, ends[0, k], ends[1, k])[0] / 1000

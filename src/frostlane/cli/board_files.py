@@ -1,0 +1,86 @@
+"""The options that `match` and `plan` share: the listings' files, and the operator's own data to read them with."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from frostlane.cli.sheets import Reader
+from frostlane.errors import InputError
+
+if TYPE_CHECKING:
+    from frostlane.freight.goods import Goods
+    from frostlane.freight.roads import Roads
+    from frostlane.freight.rules import Rules
+
+
+def _file(name: str, help: str) -> Any:
+    return typer.Option(name, metavar="FILE", help=help)
+
+
+CargoFile = Annotated[Path, _file("--cargo", "The cargo, as CSV or Excel.")]
+TrucksFile = Annotated[Path | None, _file("--trucks", "The trucks.")]
+StoresFile = Annotated[Path | None, _file("--stores", "The cold stores.")]
+HistoryFile = Annotated[Path | None, _file("--history", "Past deals, from which preference is learned.")]
+PlacesFile = Annotated[Path | None, _file("--places", "Your own places, with their coordinates.")]
+DistancesFile = Annotated[Path | None, _file("--distances", "Real road distances, which replace the estimates.")]
+GoodsFile = Annotated[Path | None, _file("--goods", "Your own goods; docs/matching.md has the columns.")]
+Presets = Annotated[
+    list[str] | None, typer.Option("--preset", metavar="NAME=NUMBER", help="Change a preset, such as stop_minutes=45.")
+]
+
+_GOODS_COLUMNS = ("chinese", "english", "min_c", "max_c", "traits", "family")
+
+
+def prepare(
+    reader: Reader, places: Path | None, distances: Path | None, goods: Path | None, presets: list[str] | None
+) -> "Roads":
+    """Put the operator's data in force. Call it before the listings are read, since they may name these places."""
+    from frostlane.freight.goods import use_goods
+    from frostlane.freight.places import Gazetteer
+    from frostlane.freight.roads import Roads
+    from frostlane.intake import DISTANCES, PLACES
+
+    rules = _rules(presets or [])
+    use_goods(_read_goods(goods, reader.encoding) if goods else [])
+    if places:
+        reader.gazetteer = Gazetteer(reader.read(places, PLACES))
+    return Roads(rules, reader.read(distances, DISTANCES) if distances else ())
+
+
+def _rules(presets: list[str]) -> "Rules":
+    from frostlane.freight.rules import LIMITS, Rules
+
+    rules = Rules()
+    for preset in presets:
+        name, _, value = (part.strip() for part in preset.partition("="))
+        if name not in LIMITS:
+            raise InputError(f"There is no preset “{name}”. The presets are: {', '.join(LIMITS)}.")
+        kind = type(getattr(rules, name))
+        try:
+            number = kind(value)
+        except ValueError:
+            raise InputError(f"The preset {name} takes a {'whole ' * (kind is int)}number, not “{value}”.") from None
+        rules = dataclasses.replace(rules, **{name: number})
+    return rules
+
+
+def _read_goods(path: Path, encoding: str | None) -> "list[Goods]":
+    from frostlane.freight.goods import Goods
+    from frostlane.tables import read_table
+
+    rows = [(row, [cell or "" for cell in cells]) for row, *cells in read_table(path, encoding=encoding).cells.rows()]
+    start = next((n for n, (_, cells) in enumerate(rows) if {"chinese", "english"} & set(map(str.lower, cells))), None)
+    if start is None:
+        raise InputError(f"{path}: a table of goods needs a heading row with these: {', '.join(_GOODS_COLUMNS)}.")
+    headings = [cell.lower() for cell in rows[start][1]]
+    if unknown := [heading for heading in headings if heading and heading not in _GOODS_COLUMNS]:
+        raise InputError(f"{path}: the column “{unknown[0]}” is not one of: {', '.join(_GOODS_COLUMNS)}.")
+    goods = []
+    for row, cells in rows[start + 1 :]:
+        try:
+            goods.append(Goods.from_row(dict.fromkeys(_GOODS_COLUMNS, "") | dict(zip(headings, cells, strict=True))))
+        except InputError as error:
+            raise InputError(f"{path}: row {row}: {error}") from None
+    return goods

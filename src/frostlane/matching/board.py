@@ -1,0 +1,268 @@
+"""The open listings, and the best matches for any one of them.
+
+Rules filter first. What is left is ranked by its score for the job itself, plus what past deals say about the company.
+"""
+
+import itertools
+import math
+import threading
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, Literal, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frostlane.freight import route, storage
+from frostlane.freight.listings import Cargo, Listing, Store, Truck
+from frostlane.freight.roads import Roads
+from frostlane.freight.storage import Quote
+from frostlane.matching import misses
+from frostlane.matching.exposure import NEWCOMER_PLACE, PLACES_THAT_CAN_LEAD, FirstPlaces
+from frostlane.matching.preference import Preference, Scores
+from frostlane.matching.results import Match, NearMiss, Trip, Want, wants_of
+from frostlane.matching.shelf import Shelf, Slots, widened
+from frostlane.matching.stock import Stock
+from frostlane.matching.transport import Allowed, Transport
+
+PREFERENCE_POINTS = 80.0
+POINTS_PER_STAR = 10.0
+USUAL_STARS = 4.0
+# The most by which history can lift one company over another: all of the preference, and five stars against one.
+_HISTORY_POINTS = PREFERENCE_POINTS + 4 * POINTS_PER_STAR
+_SWEEP_EVERY = timedelta(minutes=1)
+
+
+def company_of(listing: Listing) -> str:
+    """A truck or store that names no company is its own."""
+    return listing.company or ("" if isinstance(listing, Cargo) else listing.id)
+
+
+def kind_of(want: Want) -> Literal["carrier", "store"]:
+    return "carrier" if want.is_transport else "store"
+
+
+class Board:
+    """Listings can be put and removed one at a time, from any thread.
+
+    A company's listings are not matched with each other, unless `in_house`.
+    """
+
+    def __init__(
+        self, now: datetime, roads: Roads | None = None, preference: Preference | None = None, *, in_house: bool = False
+    ) -> None:
+        self.now = self._swept_at = now
+        self.roads = roads or Roads()
+        self.preference = preference or Preference.fit(())
+        self._in_house = in_house
+        self._lock = threading.RLock()
+        self._transport = Transport(self.roads, now)
+        self._stock = Stock(self.roads)
+        self._shelves: dict[Want, Shelf[Any]] = {
+            Want.TRUCKS: self._transport.cargo,
+            Want.LOADS: self._transport.trucks,
+            Want.STORES: self._stock.cargo,
+            Want.STOCK: self._stock.stores,
+        }
+        self._companies: dict[str, int] = {}
+        self._company_in_preference = np.zeros(0, np.int32)
+        self._first_places = FirstPlaces()
+
+    def add(self, listings: Iterable[Listing]) -> None:
+        """Put each listing up for all that it wants."""
+        wanting: dict[Want, list[Listing]] = {}
+        for listing in listings:
+            for want in wants_of(listing):
+                wanting.setdefault(want, []).append(listing)
+        for want, some in wanting.items():
+            self.put(want, some)
+
+    def put(self, want: Want, listings: Sequence[Any]) -> None:
+        """Add listings that want this, or replace those with the same ids."""
+        if not listings:
+            return
+        put = {
+            Want.TRUCKS: self._transport.put_cargo,
+            Want.LOADS: self._transport.put_trucks,
+            Want.STORES: self._stock.put_cargo,
+            Want.STOCK: self._stock.put_stores,
+        }[want]
+        with self._lock:
+            put(listings, [self._company_number(company_of(listing)) for listing in listings])
+
+    def remove(self, want: Want, listing_id: str) -> None:
+        with self._lock:
+            self._first_places.forget(want, listing_id)
+            if want is Want.LOADS:
+                self._transport.remove_truck(listing_id)
+            else:
+                self._shelves[want].remove(listing_id)
+
+    def get(self, want: Want, listing_id: str) -> Listing | None:
+        with self._lock:
+            slot = self._open_slot(want, listing_id)
+            return None if slot is None else self._shelves[want].listings[slot]
+
+    def count(self, want: Want) -> int:
+        return len(self._shelves[want].slots)
+
+    def advance(self, now: datetime) -> None:
+        """Move the clock on. Nothing that has expired is shown from then on; once a minute it is also taken down."""
+        with self._lock:
+            self.now = max(self.now, now)
+            if now - self._swept_at < _SWEEP_EVERY:
+                return
+            self._swept_at = now
+            for want, shelf in self._shelves.items():
+                for listing_id in shelf.expired(now.timestamp()):
+                    self.remove(want, listing_id)
+            self._transport.advance(now)
+
+    def use(self, preference: Preference) -> None:
+        with self._lock:
+            self.preference, self._company_in_preference = preference, preference.indexes(list(self._companies))
+
+    def note_first(self, want: Want, listing_id: str, first_id: str) -> None:
+        """Remember which match led a listing's list, so that it is less likely to lead the next one's."""
+        with self._lock:
+            if listing_id in self._shelves[want].slots:
+                self._first_places.note(want, listing_id, first_id)
+
+    def matches(self, want: Want, listing_id: str, n: int = 20, hidden: Collection[str] = ()) -> list[Match]:
+        """The n listings that fit with the highest scores, best first. Empty for a listing that is not on the board.
+
+        Two places may go to another good match: the first, when the best already leads other lists, and the fifth,
+        when no newcomer is among the first five.
+        """
+        with self._lock:
+            slot = self._open_slot(want, listing_id)
+            if slot is None or n < 1:
+                return []
+            ranked, newcomer = self._ranked(want, slot, max(n, PLACES_THAT_CAN_LEAD), hidden)
+            if not ranked:
+                return []
+            if newcomer is not None and newcomer >= NEWCOMER_PLACE:
+                _promote(ranked, newcomer, NEWCOMER_PLACE - 1)
+            ids_and_scores = [(match.listing.id, match.score) for match in ranked[:PLACES_THAT_CAN_LEAD]]
+            _promote(ranked, self._first_places.leader(want, listing_id, ids_and_scores), 0)
+            return ranked[:n]
+
+    def near_misses(self, want: Want, listing_id: str, n: int = 10, hidden: Collection[str] = ()) -> list[NearMiss]:
+        """The nearest listings, at any distance, that break exactly one rule."""
+        with self._lock:
+            slot = self._open_slot(want, listing_id)
+            if slot is None or n < 1:
+                return []
+            allowed = self._allowed(want, slot, hidden)
+            if want.is_transport:
+                slots, nearness = self._transport.nearest_misses(want, slot, allowed, n)
+                slots = slots[self._best_first(want, slots, nearness)]
+            else:
+                slots = self._stock.nearest_first(want, slot)
+                slots = slots[allowed(slots)]
+            found = (self._near_miss(want, *self._pair(want, slot, other)) for other in slots)
+            return list(itertools.islice(filter(None, found), n))
+
+    def _open_slot(self, want: Want, listing_id: str) -> int | None:
+        shelf = self._shelves[want]
+        slot = shelf.slots.get(listing_id)
+        return slot if slot is not None and shelf.until[slot] >= self.now.timestamp() else None
+
+    def _company_number(self, company: str) -> int:
+        if company not in self._companies:
+            number = self._companies[company] = len(self._companies)
+            self._company_in_preference = widened(self._company_in_preference, number + 1)
+            self._company_in_preference[number] = self.preference.index(company)
+        return self._companies[company]
+
+    def _allowed(self, want: Want, slot: int, hidden: Collection[str]) -> Allowed:
+        own, others = self._shelves[want], self._shelves[want.opposite]
+        company = -1 if self._in_house or not own.listings[slot].company else own.companies[slot]
+        hidden_slots = [others.slots[other] for other in hidden if other in others.slots]
+        now_s = self.now.timestamp()
+
+        def allowed(slots: Slots) -> NDArray[np.bool_]:
+            fine: NDArray[np.bool_] = (others.companies[slots] != company) & (others.until[slots] >= now_s)
+            return fine & ~np.isin(slots, hidden_slots) if hidden_slots else fine
+
+        return allowed
+
+    def _pair(self, want: Want, slot: int, other: int) -> tuple[Cargo, Truck | Store]:
+        asker, found = self._shelves[want].listings[slot], self._shelves[want.opposite].listings[other]
+        return (asker, found) if want.of_shipper else (found, asker)
+
+    def _best_first(self, want: Want, slots: Slots, points: NDArray[np.float64]) -> Slots:
+        return np.lexsort((self._shelves[want.opposite].serials[slots], -points))
+
+    def _ranked(self, want: Want, slot: int, n: int, hidden: Collection[str]) -> tuple[list[Match], int | None]:
+        """The best n by score, and where the best newcomer is. If that is not among them, it follows them."""
+        allowed = self._allowed(want, slot, hidden)
+        if want.is_transport:
+            slots, points = self._transport.best(want, slot, allowed, n, _HISTORY_POINTS)
+        else:
+            slots, points = self._stock.hopefuls(want, slot)
+            kept = allowed(slots)
+            slots, points = slots[kept], points[kept]
+        if not len(slots):
+            return [], None
+        companies = self._company_in_preference[self._shelves[want.opposite].companies[slots]]
+        learned = self._learned(want, slot, slots, companies)
+        stars = np.where(np.isnan(learned.stars), USUAL_STARS, learned.stars)
+        points = points + PREFERENCE_POINTS * learned.preference + POINTS_PER_STAR * (stars - USUAL_STARS)
+        # Rounded, so that the last bits of a sum do not break a tie.
+        points = points.round(6)
+        order = self._best_first(want, slots, points)
+
+        fits = self._fits(want, slot, slots, order, n)
+        is_new = self.preference.is_newcomer(companies, kind_of(want)) & want.of_shipper
+        if len(fits) == n and not is_new[list(fits)].any():
+            close = is_new & (points >= points[list(fits)[-1]] - _HISTORY_POINTS / 2)
+            fits |= self._fits(want, slot, slots, order[close[order]], 1)
+        chosen = list(fits)
+        figures = zip(slots[chosen].tolist(), points[chosen].tolist(), learned.stars[chosen].tolist(), strict=True)
+        ranked = [
+            Match(want, *self._pair(want, slot, other), fit, score, None if math.isnan(predicted) else predicted)
+            for (other, score, predicted), fit in zip(figures, fits.values(), strict=True)
+        ]
+        newcomers = np.flatnonzero(is_new[chosen])
+        return ranked, int(newcomers[0]) if len(newcomers) else None
+
+    def _learned(self, want: Want, slot: int, others: Slots, companies: NDArray[np.int32]) -> Scores:
+        asker, kind = self._shelves[want].listings[slot], kind_of(want)
+        if want.of_shipper:
+            return self.preference.score_partners(
+                company_of(asker), asker.origin, asker.destination, companies, kind=kind, now=self.now
+            )
+        lanes = (self._transport if want.is_transport else self._stock).lanes(others)
+        return self.preference.score_loads(company_of(asker), companies, lanes, kind=kind, now=self.now)
+
+    def _fits(self, want: Want, slot: int, slots: Slots, order: Slots, n: int) -> dict[int, Trip | Quote]:
+        """The first n in this order that the rule lets in, by their index in `slots`."""
+        if want.is_transport:
+            return dict(zip(order[:n].tolist(), self._transport.trips(want, slot, slots[order[:n]]), strict=True))
+        return dict(itertools.islice(self._quotes(want, slot, slots, order), n))
+
+    def _quotes(self, want: Want, slot: int, slots: Slots, order: Slots) -> Iterator[tuple[int, Quote]]:
+        for index in order.tolist():
+            cargo, store = self._pair(want, slot, slots[index])
+            quote = storage.quote(cargo, cast(Store, store), self.roads, self.now)
+            if quote.fits:
+                yield index, quote
+
+    def _near_miss(self, want: Want, cargo: Cargo, provider: Truck | Store) -> NearMiss | None:
+        if isinstance(provider, Store):
+            quote = storage.quote(cargo, provider, self.roads, self.now)
+            violations, distance_m = quote.violations, quote.distance_m
+        elif any(stop.cargo.id == cargo.id for stop in provider.stops):
+            return None
+        else:
+            verdict = route.insert(cargo, provider, self.roads, self.now)
+            violations = verdict.violations if isinstance(verdict, route.Refusal) else ()
+            distance_m = self.roads.distance_m(provider.location, cargo.origin)
+        return misses.describe(want, cargo, provider, distance_m, violations[0]) if len(violations) == 1 else None
+
+
+def _promote(ranked: list[Match], index: int, place: int) -> None:
+    if index > place:
+        ranked[index].promoted = True
+        ranked.insert(place, ranked.pop(index))

@@ -1,0 +1,67 @@
+"""Matches and near misses as plain data, the same on the command line and in the API."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+from frostlane.freight.listings import Truck
+from frostlane.freight.route import local_time
+from frostlane.freight.storage import Quote
+from frostlane.matching import reasons
+from frostlane.matching.board import Board
+from frostlane.matching.results import Match, NearMiss, Want
+
+Translate = Callable[[str], str]
+
+
+def of_matches(matches: Sequence[Match], board: Board, translate: Translate = str) -> list[dict[str, Any]]:
+    return [
+        {
+            "kind": match.want.finds,
+            "id": match.listing.id,
+            "company": match.listing.company,
+            "score": round(match.score, 1),
+            "predicted_stars": None if match.stars is None else round(match.stars, 1),
+            "price_fen": reasons.price_fen(match),
+            **_of_fit(match),
+            "reasons": [text.render(translate) for text in why],
+            "cautions": [text.render(translate) for text in reasons.cautions(match)],
+        }
+        for match, why in zip(matches, reasons.explain(matches, board), strict=True)
+    ]
+
+
+def of_miss(miss: NearMiss, want: Want, translate: Translate = str) -> dict[str, Any]:
+    return {
+        "kind": want.finds,
+        "id": miss.listing.id,
+        "company": miss.listing.company,
+        "distance_m": miss.distance_m,
+        "reasons": [miss.violation.code],
+        "amount": round(miss.violation.amount, 2),
+        "unit": miss.violation.unit,
+        "message": miss.violation.text.render(translate),
+        "fix": miss.fix.render(translate),
+    }
+
+
+def _of_fit(match: Match) -> dict[str, Any]:
+    fit, cargo = match.fit, match.cargo
+    if isinstance(fit, Quote):
+        return {
+            "distance_m": fit.distance_m,
+            "pallets": fit.stay.pallets,
+            "days": fit.days,
+            "rent_fen": fit.rent_fen,
+            "handling_fen": fit.handling_fen,
+            "truck_legs_fen": fit.truck_legs_fen,
+        }
+    figures = {
+        "empty_m": fit.empty_m,
+        "extra_m": fit.extra_m,
+        "fill": round(fit.fill, 3),
+        "pickup_at": local_time(fit.pickup_at, cargo.origin),
+        "delivery_at": local_time(fit.delivery_at, cargo.destination),
+    }
+    if match.want is Want.LOADS:
+        return figures | {"margin_fen": reasons.margin_fen(cargo, cast(Truck, match.provider), fit)}
+    return figures

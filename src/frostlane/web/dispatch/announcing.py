@@ -1,0 +1,115 @@
+"""Automatic recommendation: telling people of the new and changed listings that suit them, and of their deals."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from frostlane.matching.board import Board
+from frostlane.matching.results import Want
+from frostlane.web.accounts.models import User
+from frostlane.web.deals import journal
+from frostlane.web.dispatch import inbox, live, suggesting
+from frostlane.web.dispatch.lanes import Watchers
+from frostlane.web.dispatch.models import Cursor, FirstPlace, Notice
+from frostlane.web.dispatch.rows import KIND_THAT_WANTS, WANTS
+from frostlane.web.listings.models import KINDS, Change
+
+LISTINGS, DEALS = "listings", "deals"
+OWNERS_TOLD = 10
+"""Of how many of a listing's best matches the owners hear."""
+
+_AT_ONCE = 200
+
+
+def announce_listings() -> None:
+    while changes := list(Change.objects.filter(revision__gt=_position(LISTINGS)).order_by("revision")[:_AT_ONCE]):
+        batch = _Batch(live.current())
+        for kind, pk in dict.fromkeys((change.kind, change.listing_id) for change in changes if change.kind in KINDS):
+            for want in WANTS[kind]:
+                batch.consider(want, pk)
+        notices = batch.notices()
+        with transaction.atomic():
+            if _move(LISTINGS, before=changes[0].revision, to=changes[-1].revision):
+                inbox.deliver(notices)
+                batch.save_first_places()
+
+
+def announce_deals() -> None:
+    while news := journal.news(_position(DEALS), _AT_ONCE):
+        users = _users_of(company for item in news for company in item.company_ids)
+        notices = [
+            Notice(
+                user_id=user,
+                key=f"event:{item.revision}",
+                reason=Notice.Reason.DEAL,
+                text=item.text.to_json(),
+                url=item.url,
+                created_at=item.at,
+            )
+            for item in news
+            for company in item.company_ids
+            for user in users[company]
+        ]
+        with transaction.atomic():
+            if _move(DEALS, before=news[0].revision, to=news[-1].revision):
+                inbox.deliver(notices)
+
+
+class _Batch:
+    """What a run of changes means for inboxes and for the first places of lists."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._watchers = functools.cache(Watchers)
+        self._first_places: list[FirstPlace] = []
+        self._suited: list[tuple[int, dict[str, object]]] = []
+        """A company to tell, and the fields of the notice."""
+        self._watched: list[Notice] = []
+
+    def consider(self, want: Want, pk: int) -> None:
+        listing, kind = self._board.get(want, str(pk)), KIND_THAT_WANTS[want]
+        if listing is None:
+            return
+        about = {"key": inbox.key_text((kind, pk)), "sender": int(listing.company)}
+        found = [match.listing for match in suggesting.matches(self._board, want, pk, OWNERS_TOLD)]
+        if found:
+            self._board.note_first(want, listing.id, found[0].id)
+            self._first_places.append(FirstPlace(want=want, listing_id=pk, first_id=int(found[0].id)))
+        uninterested = suggesting.dismissed(want, pk, by=want.opposite) if found else ()
+        for other in found:
+            if other.id not in uninterested:
+                suits = inbox.key_text((KIND_THAT_WANTS[want.opposite], int(other.id)))
+                self._suited.append((int(other.company), {**about, "reason": Notice.Reason.MATCH, "suits": suits}))
+        self._watched += [
+            Notice(user_id=user, reason=Notice.Reason.LANE, **about) for user in self._watchers(kind).of(listing)
+        ]
+
+    def notices(self) -> list[Notice]:
+        """Matches come first, so that a listing that also lies on a saved lane is told with the better reason."""
+        users = _users_of([*(company for company, _ in self._suited), *(notice.sender for notice in self._watched)])
+        matched = [Notice(user_id=user, **fields) for company, fields in self._suited for user in users[company]]
+        return [*matched, *(notice for notice in self._watched if notice.user_id not in users[notice.sender])]
+
+    def save_first_places(self) -> None:
+        for want in {row.want for row in self._first_places}:
+            keys = [row.listing_id for row in self._first_places if row.want == want]
+            FirstPlace.objects.filter(want=want, listing_id__in=keys).delete()
+        FirstPlace.objects.bulk_create(self._first_places)
+
+
+def _users_of(companies: Iterable[int | None]) -> dict[int | None, list[int]]:
+    users: dict[int | None, list[int]] = defaultdict(list)
+    for company, user in User.objects.filter(company__in=set(companies), is_active=True).values_list("company", "pk"):
+        users[company].append(user)
+    return users
+
+
+def _position(log: str) -> int:
+    return Cursor.objects.get_or_create(log=log)[0].revision
+
+
+def _move(log: str, *, before: int, to: int) -> bool:
+    """False if another worker has taken these entries already."""
+    return bool(Cursor.objects.filter(log=log, revision__lt=before).update(revision=to))

@@ -1,0 +1,136 @@
+"""This process's board, kept in step with the database by following its logs.
+
+Every use first asks how far the logs have come, in one small query. So a change that any process has committed is on
+the board before the next answer is given.
+"""
+
+import functools
+import gc
+import threading
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+from django.db import connection
+from django.utils import timezone
+
+from frostlane.matching.board import Board
+from frostlane.matching.preference import Preference
+from frostlane.matching.results import Want
+from frostlane.web.deals import history
+from frostlane.web.deals.models import Counter, Side
+from frostlane.web.dispatch import rows, training
+from frostlane.web.dispatch.models import FirstPlace, PublishedModel
+from frostlane.web.dispatch.worker import server_name
+from frostlane.web.listings import reference
+from frostlane.web.listings.models import Change, ChangeCounter
+
+_LARGE_BOARD = 10_000
+
+
+class Heads(NamedTuple):
+    listings: int
+    history: int
+    first_places: int
+    model: int
+
+
+# Written out because building it with the ORM would take longer than a search of the board.
+_HEADS = f"""SELECT
+    (SELECT MAX(revision) FROM {ChangeCounter._meta.db_table}),
+    (SELECT MAX(revision) FROM {Counter._meta.db_table}),
+    (SELECT MAX(id) FROM {FirstPlace._meta.db_table}),
+    (SELECT MAX(id) FROM {PublishedModel._meta.db_table} WHERE server = %s)"""
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._server = server_name()
+        self._lock = threading.Lock()
+        self._board = Board(timezone.now())
+        self._seen: Heads | None = None
+        self._learned_up_to = 0
+
+    def board(self) -> Board:
+        if self._heads() != self._seen:
+            with self._lock:
+                # Another thread may have caught up meanwhile, and further than this one had looked.
+                if (heads := self._heads()) != self._seen:
+                    self._catch_up(heads)
+        self._board.advance(timezone.now())
+        return self._board
+
+    def _heads(self) -> Heads:
+        with connection.cursor() as cursor:
+            cursor.execute(_HEADS, [self._server])
+            return Heads._make(head or 0 for head in cursor.fetchone())
+
+    def _catch_up(self, heads: Heads) -> None:
+        """Each step can be repeated, so a failure half way leaves nothing wrong for the next try."""
+        seen, board = self._seen, self._board
+        if seen is None or not self._follow_listings(seen.listings, heads.listings):
+            seen, board = None, _read_board()
+        if seen is None or heads.model != seen.model:
+            self._switch_model(board)
+        if seen is None or heads.history != seen.history or heads.model != seen.model:
+            self._add_new_deals(board.preference)
+        if seen is None or heads.first_places != seen.first_places:
+            # Tidying may delete the newest rows, but their numbers are not used again.
+            newer = FirstPlace.objects.filter(pk__gt=seen.first_places if seen else 0).order_by("pk")
+            for want, listing_id, first_id in newer.values_list("want", "listing_id", "first_id"):
+                board.note_first(Want(want), str(listing_id), str(first_id))
+        self._board, self._seen = board, heads
+
+    def _follow_listings(self, seen: int, head: int) -> bool:
+        """False if the board must be read afresh: the log has a gap, or the operator changed what it is built on."""
+        if seen == head:
+            return True
+        log = Change.objects.filter(revision__gt=seen, revision__lte=head).values_list("kind", "listing_id")
+        changed = defaultdict(set)
+        for kind, listing_id in log:
+            changed[kind].add(listing_id)
+        if len(log) != head - seen or "reference" in changed:
+            return False
+        for kind, keys in changed.items():
+            rows.reload(self._board, kind, rows.with_twins(kind, keys))
+        return True
+
+    def _switch_model(self, board: Board) -> None:
+        model = training.published()
+        preference = model and training.load(model)
+        if model and preference:
+            board.use(preference)
+            self._learned_up_to = model.revision
+        elif board is not self._board:
+            self._learned_up_to = 0
+
+    def _add_new_deals(self, preference: Preference) -> None:
+        if training.far_behind(self._learned_up_to):
+            return
+        past = history.read(after=self._learned_up_to)
+        for side in Side:
+            # A booking has no side of its own: it counts for both.
+            rows = past.rows.filter("new", (pl.col("side") == Side.PARTNER.value) == (side is Side.PARTNER))
+            for deal in replace(past, rows=rows).past_deals():
+                preference.add(deal, side.value)
+        self._learned_up_to = past.revision
+
+
+def _read_board() -> Board:
+    board = Board(timezone.now(), reference.current().roads)
+    rows.load_all(board)
+    if sum(board.count(want) for want in Want) > _LARGE_BOARD:
+        # Otherwise the collector would walk every listing now and then, in the middle of a request.
+        gc.collect()
+        gc.freeze()
+    return board
+
+
+@functools.cache
+def follower() -> Follower:
+    return Follower()
+
+
+def current() -> Board:
+    return follower().board()

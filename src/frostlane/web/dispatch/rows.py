@@ -1,0 +1,78 @@
+"""Putting the database's listings on a board."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from frostlane.matching.board import Board
+from frostlane.matching.results import Want
+from frostlane.web.deals.models import Deal
+from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Truck
+
+KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "cargo", Want.STORES: "cargo"}
+WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
+
+_AT_ONCE = 900
+
+
+def load_all(board: Board) -> None:
+    for kind, model in KINDS.items():
+        _read(board, kind, model.objects.live().order_by("pk").values_list("pk", flat=True))
+
+
+def reload(board: Board, kind: str, keys: Collection[int]) -> None:
+    """Read these listings again, and take down those that are no longer open."""
+    _read(board, kind, sorted(keys))
+
+
+def _read(board: Board, kind: str, keys: Iterable[int]) -> None:
+    for some in _batches(list(keys)):
+        rows = _rows(kind, some)
+        values = {row.pk: row.to_domain() for row in rows}
+        for want in WANTS[kind]:
+            wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
+            board.put(want, list(wanting.values()))
+            for key in set(some) - wanting.keys():
+                board.remove(want, str(key))
+
+
+def with_twins(kind: str, keys: Collection[int]) -> set[int]:
+    """These, and the other open listings of the same trucks or rooms: a booking in one takes the others down."""
+    found = set(keys)
+    if kind != Cargo.kind:
+        listings = KINDS[kind].objects
+        for some in _batches(list(keys)):
+            assets = listings.filter(pk__in=some).exclude(asset="").values("asset")
+            found.update(listings.live().filter(asset__in=assets).values_list("pk", flat=True))
+    return found
+
+
+def _batches(keys: list[int]) -> Iterator[list[int]]:
+    return (keys[start : start + _AT_ONCE] for start in range(0, len(keys), _AT_ONCE))
+
+
+def _rows(kind: str, keys: list[int]) -> list[Any]:
+    listings = KINDS[kind].objects
+    rows: list[Any] = list(listings.filter(pk__in=keys, closed_at=None).order_by("pk").for_domain())
+    if kind == Cargo.kind or not (with_asset := [row.pk for row in rows if row.asset]):
+        return rows
+    taken = set(listings.filter(_booked_elsewhere(kind), pk__in=with_asset).values_list("pk", flat=True))
+    return [row for row in rows if row.pk not in taken]
+
+
+def _booked_elsewhere(kind: str) -> Exists:
+    """Whether a deal is under way on one of a listing's `twins()`. A store's last day is inclusive."""
+    column, or_equal = ("truck", "") if kind == Truck.kind else ("store", "e")
+    twin = {
+        f"{column}__asset": OuterRef("asset"),
+        f"{column}__available_from__lt{or_equal}": OuterRef("available_to"),
+        f"{column}__available_to__gt{or_equal}": OuterRef("available_from"),
+    }
+    return Exists(Deal.objects.under_way().filter(**twin).exclude(**{column: OuterRef("pk")}))
+
+
+def _wants(row: AnyListing, want: Want) -> bool:
+    if isinstance(row, Cargo):
+        return row.seeks_truck if want is Want.TRUCKS else row.seeks_store
+    return row.is_live
