@@ -224,7 +224,7 @@ def test_own_places_and_road_distances():
 def test_bad_rows_can_be_fixed_and_read_again(format):
     preview = read("标题\n" + HEAD + "郑州,武汉,香蕉,3t,,明天\n朝阳,武汉,=香蕉,4t,13,明天\n")
     download = bad_rows(preview, format)
-    assert "Row 4, column A" in read_table(download).cells.row(1)[-1]
+    assert "Row 4, column A" in read_table(download).cells.row(1)[1]
     (fixed,) = read(download, answers={"朝阳": "辽宁朝阳市"}).require()
     assert (fixed.goods, fixed.weight_kg) == ("=香蕉", 4000)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from frostlane.intake import Kind, Preview
 
 T = TypeVar("T")
-MOST_HISTORY_ROWS = 2_000_000
+MOST_HISTORY_ROWS = 1_000_000
 MOST_NOTES = 20
 
 Now = Annotated[
@@ -58,7 +58,7 @@ class Reader:
         return {column: name for column, name in columns if name not in elsewhere}
 
     def read(self, path: Path, kind: "Kind[T]") -> list[T]:
-        from frostlane.intake import HISTORY, MOST_ROWS, read_sheet
+        from frostlane.intake import read_sheet
 
         try:
             preview = read_sheet(
@@ -69,7 +69,7 @@ class Reader:
                 sheet=self.sheet,
                 mapping=self.mapping(kind),
                 answers=self.answers,
-                most_rows=MOST_HISTORY_ROWS if kind.name == HISTORY.name else MOST_ROWS,
+                most_rows=most_rows(kind),
             )
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
@@ -88,6 +88,12 @@ class Reader:
             raise InputError("\n".join([f"{path}:", *(f"  {problem}" for problem in problems), *hints]))
         for text in (*preview.notes(), *_by_row(preview), *(f"Skipped. {problem}" for problem in problems)):
             note(f"{path.name}: {text}")
+
+
+def most_rows(kind: "Kind[Any]") -> int:
+    from frostlane.intake import MOST_ROWS
+
+    return MOST_HISTORY_ROWS if kind.name == "history" else MOST_ROWS
 
 
 def _pair(answer: str) -> tuple[str, str]:

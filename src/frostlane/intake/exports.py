@@ -1,6 +1,6 @@
 """Sheets to hand out: exports that read back unchanged, templates, and the rows that are left to fix."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import polars as pl
@@ -28,6 +28,13 @@ def export_listings(values: Iterable[T], kind: Kind[T], format: FileFormat, lang
     return write_table(_headings(kind, kind.written, language), rows, format, _title(kind, language))
 
 
+def canonical_rows(values: Iterable[T], kind: Kind[T]) -> Iterator[dict[str, Cell]]:
+    names = {name: kind.vocabulary.fields[name].canonical for name in kind.written}
+    for value in values:
+        for cells in kind.write(value):
+            yield {canonical: cells.get(name) for name, canonical in names.items()}
+
+
 def template(kind: Kind[Any], format: FileFormat, language: str = "en") -> bytes:
     """Headings alone: an example row that someone forgot to delete would be posted."""
     return write_table(_headings(kind, kind.template, language), [], format, _title(kind, language))
@@ -41,8 +48,8 @@ def bad_rows(preview: Preview[Any], format: FileFormat, translate: Callable[[str
         for problem in entry.problems:
             causes[problem.row or entry.rows[0]].append(problem.located().render(translate))
     rows = preview.table.cells.filter(pl.col("row").is_in(list(causes))).iter_rows()
-    header = [*(column.heading for column in preview.header.columns), Text("Problem").render(translate)]
-    return write_table(header, ([*cells, "\n".join(causes[number])] for number, *cells in rows), format)
+    header = [Text("Problem").render(translate), *(column.heading for column in preview.header.columns)]
+    return write_table(header, (["\n".join(causes[number]), *cells] for number, *cells in rows), format)
 
 
 def _headings(kind: Kind[Any], names: Iterable[str], language: str) -> list[str]:

@@ -31,6 +31,10 @@ class Problem:
             return Text("Row %(row)s: %(cause)s", row=self.row, cause=self.text)
         return Text("Row %(row)s, column %(column)s: %(cause)s", row=self.row, column=self.column.label, cause=self.text)
 
+    def in_row(self) -> Text:
+        """For a place where the row is plain already."""
+        return Text("%(column)s: %(cause)s", column=self.column.label, cause=self.text) if self.column else self.text
+
 
 @dataclass(slots=True)
 class Question:
@@ -83,6 +87,10 @@ class Preview(Generic[T]):
         return self.sheet_problems + [problem for entry in self.of_state("bad") for problem in entry.problems]
 
     @property
+    def unread_columns(self) -> list[str]:
+        return [column.label for column in self.header.columns if column.sample and not column.field]
+
+    @property
     def open_questions(self) -> list[Question]:
         return [question for question in self.questions if not question.answer]
 
@@ -109,9 +117,11 @@ class Preview(Generic[T]):
 
     def notes(self) -> Iterator[Text]:
         """What was assumed of the sheet as a whole, and what was not read."""
+        if not self.entries and not self.sheet_problems:
+            yield Text("There are no rows below the headings.")
         if self.other_sheets:
             others = ", ".join(self.other_sheets)
             yield Text("Only the sheet %(sheet)s was read, not %(others)s.", sheet=self.table.sheet, others=others)
-        if unused := [column.label for column in self.header.columns if column.sample and not column.field]:
-            yield Text("Columns that were not read: %(columns)s.", columns=", ".join(unused))
+        if self.unread_columns:
+            yield Text("Columns that were not read: %(columns)s.", columns=", ".join(self.unread_columns))
         yield from (question.answered() for question in self.questions if question.assumed)

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
@@ -35,7 +36,7 @@ def limits_for(most_rows: int) -> Limits:
         spare_rows=most_rows // 10,
         columns=256,
         cells=most_rows * 60,
-        file_bytes=(50 << 20) * most_rows // MOST_ROWS,
+        file_bytes=(30 << 20) * most_rows // MOST_ROWS,
         unpacked_bytes=(200 << 20) * most_rows // MOST_ROWS,
     )
 
@@ -62,7 +63,9 @@ def read_sheet(
     tables = list(islice(read_tables(source, limits=limits, encoding=encoding, sheet=sheet), MOST_SHEETS))
     table = max(tables, key=lambda one: _fit(one, kind, mapping or {})) if len(tables) > 1 else tables[0]
     header = find_header(table, kind.vocabulary, mapping or {})
-    preview: Preview[T] = Preview(table, header, other_sheets=[one.sheet for one in tables if one is not table])
+    other_sheets = [one.sheet for one in tables if one is not table]
+    table = _with_dittos_filled(table, header)
+    preview: Preview[T] = Preview(table, header, other_sheets=other_sheets)
     preview.sheet_problems = list(_header_problems(header, kind))
     if preview.sheet_problems:
         return preview
@@ -111,16 +114,23 @@ def _header_problems(header: Header, kind: Kind[T]) -> Iterator[Problem]:
             yield Problem(Text("The columns %(columns)s hold the same field. Leave out all but one.", columns=listed))
 
 
+def _with_dittos_filled(table: Table, header: Header) -> Table:
+    body = table.cells.slice(header.height)
+    marked = [letter for letter in table.columns if body[letter].is_in(DITTO).any()]
+    own = pl.when(~pl.col(marked).fill_null("").is_in(DITTO)).then(pl.col(marked).fill_null(""))
+    filled = body.with_columns(own.forward_fill().replace("", None)) if marked else body
+    return replace(table, cells=pl.concat([table.cells.head(header.height), filled]))
+
+
 def _cells_by_field(table: Table, header: Header) -> pl.DataFrame:
     def cells(name: str, column: Column) -> pl.Expr:
         text = pl.col(column.letter)
         if name == "note":
             notes = [one.letter for one in header.columns if one.field is column.field]
             text = pl.concat_str(notes, separator=" ", ignore_nulls=True)
-        above = pl.when(~text.fill_null("").is_in(DITTO)).then(text.fill_null("")).forward_fill()
         if column.field and column.field.holds != "text":
-            above = pl.when(~above.str.to_lowercase().is_in(list(BLANKS))).then(above)
-        return above.alias(name)
+            text = pl.when(~text.str.to_lowercase().is_in(list(BLANKS))).then(text)
+        return text.alias(name)
 
     return table.cells.slice(header.height).select("row", *(cells(*pair) for pair in header.fields.items()))
 

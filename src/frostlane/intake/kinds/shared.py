@@ -1,5 +1,6 @@
 """The fields that all listings have: names, sizes, temperatures and windows."""
 
+import functools
 import re
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -70,6 +71,7 @@ def _joined(_cell: str, low: str, high: str) -> str:
     return text
 
 
+@functools.lru_cache(maxsize=4096)
 def temperature_cells(temp: TempRange, usual: TempRange | None = None) -> dict[str, Cell]:
     """Numbers, or text with a plus sign where a reader would ask whether a minus was lost."""
     ends = {"temp_min": temp.min_c, "temp_max": temp.max_c}

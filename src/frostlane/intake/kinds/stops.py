@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import Place
-from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace
+from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name
 from frostlane.intake.fields import Ambiguous, Choice, parse_zone
 from frostlane.intake.fields.typed import tidied
 from frostlane.intake.headings import Field
@@ -94,9 +94,12 @@ def _find(text: str, gazetteer: Gazetteer, zone: str | None, any_zone: bool) -> 
     try:
         place, rest = gazetteer.split(text, zone)
     except AmbiguousPlace as doubt:
-        names = [place.name for place in doubt.candidates]
+        labels = {
+            place.name: Text("%(english)s (%(chinese)s)", english=english_name(place), chinese=place.name)
+            for place in doubt.candidates
+        }
         question = Text("Which place is “%(typed)s”?", typed=text)
-        asked = Ambiguous(text, text, *(Choice(name, name, name) for name in names), question=question)
+        asked = Ambiguous(text, text, *(Choice(name, name, label) for name, label in labels.items()), question=question)
         asked.text = doubt.text
         raise asked from None
     except UnknownPlace:

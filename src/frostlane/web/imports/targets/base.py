@@ -1,0 +1,45 @@
+"""What all targets share."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from frostlane.intake import Entry, Preview, Problem
+from frostlane.text import Text
+from frostlane.web.imports.models import Upload
+
+T = TypeVar("T")
+BATCH_ROWS = 2000
+"""Rows to a transaction. Others can book between two, and keys make a save that was cut short safe to repeat."""
+
+
+class Target(ABC, Generic[T]):
+    def __init__(self, upload: Upload, preview: Preview[T]) -> None:
+        self.upload, self.preview = upload, preview
+
+    def good(self) -> list[tuple[Entry[T], T]]:
+        return [(entry, entry.value) for entry in self.preview.of_state("good") if entry.value is not None]
+
+    @abstractmethod
+    def check(self) -> None:
+        """Mark the rows that cannot be saved, and those that need not be."""
+
+    @abstractmethod
+    def save(self) -> int:
+        """Save the good rows, and return how many were new or changed."""
+
+    def refuse(self, entry: Entry[Any], cause: Text, field: str = "", topic: str = "") -> None:
+        entry.problems.append(Problem(cause, entry.rows[0], self.preview.header.fields.get(field), topic))
+
+
+def numbered(contents: Iterable[str]) -> Iterator[str]:
+    """Keys under which rows with the same content stay apart, and are the same again in a second upload."""
+    seen: Counter[str] = Counter()
+    for content in contents:
+        seen[content] += 1
+        yield f"import {seen[content]} {content}"
+
+
+def in_batches(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS))

@@ -1,0 +1,33 @@
+"""Past deals, for the recommender."""
+
+from frostlane.freight.listings import PastDeal
+from frostlane.text import Text
+from frostlane.web.deals import history
+from frostlane.web.imports.targets.base import Target, in_batches, numbered
+
+
+class HistoryTarget(Target[PastDeal]):
+    new: list[tuple[PastDeal, str]]
+
+    def check(self) -> None:
+        for entry, deal in self.good():
+            if problem := history.problem_with(deal, self.upload.company):
+                self.refuse(entry, problem)
+        good = self.good()
+        keys = list(numbered(_identity(deal) for _entry, deal in good))
+        known = history.known_keys(self.upload.company, keys)
+        self.new = []
+        for (entry, deal), key in zip(good, keys, strict=True):
+            if key in known:
+                entry.skipped = Text("It has been imported before.")
+            else:
+                self.new.append((deal, key))
+
+    def save(self) -> int:
+        return sum(history.store_imported(self.upload.user, self.upload.company, part) for part in in_batches(self.new))
+
+
+def _identity(deal: PastDeal) -> str:
+    """Keys made of this are stored for good. It leaves out ratings, so adding them does not make a second trip."""
+    lane = (place.name if place else "" for place in (deal.origin, deal.destination))
+    return "|".join([f"{deal.booked_at.timestamp():.0f}", deal.shipper, deal.partner, deal.kind, deal.signal, *lane])
