@@ -13,6 +13,7 @@ from frostlane.cli.output import note
 from frostlane.errors import InputError
 
 if TYPE_CHECKING:
+    from frostlane.freight.places import Gazetteer
     from frostlane.intake import Kind, Preview
 
 T = TypeVar("T")
@@ -48,6 +49,7 @@ class Reader:
         self.encoding = encoding
         self.answers = dict(map(_pair, answers or []))
         self.sheet = self.answers.pop("sheet", None)
+        self.gazetteer: Gazetteer | None = None
 
     def mapping(self, kind: "Kind[Any]") -> dict[str, str]:
         """The `column:` answers that concern this kind of sheet. A command may read several kinds."""
@@ -65,6 +67,7 @@ class Reader:
                 path,
                 kind,
                 now=self.now,
+                gazetteer=self.gazetteer,
                 encoding=self.encoding,
                 sheet=self.sheet,
                 mapping=self.mapping(kind),

@@ -67,7 +67,7 @@ class ListingsTarget(Target[Listing]):
 
     def _check_against_board(self, company: Company, rows: Rows, question: Question) -> None:
         keys = list(numbered(f"{split_id(listing.id)[0]} {_spelled(listing)}" for _entry, listing in rows))
-        known = services.known_keys(company, self.upload.kind, keys)
+        known = _known_keys(company, self.upload.kind, keys)
         unknown = []
         for (entry, listing), key in zip(rows, keys, strict=True):
             if key in known:
@@ -97,7 +97,9 @@ class ListingsTarget(Target[Listing]):
         if question.answer == "update":
             entry.assumptions.append(Text("It updates %(listing)s.", listing=str(twin)))
             # A sheet without ids or notes does not wipe them.
-            self.updates.append((entry, twin, replace(terms, id=terms.id or twin.reference, note=terms.note or twin.note)))
+            self.updates.append(
+                (entry, twin, replace(terms, id=terms.id or twin.reference, note=terms.note or twin.note))
+            )
         elif question.answer == "skip":
             entry.skipped = Text("It is on the board already.")
         elif not question.answer:
@@ -108,3 +110,8 @@ class ListingsTarget(Target[Listing]):
 
 def _spelled(listing: Listing) -> str:
     return "|".join([str(getattr(term, "name", term)) for term in terms_of(listing)])
+
+
+def _known_keys(company: Company, kind: str, keys: list[str]) -> dict[str, int]:
+    stored = {services._stored_key(company, key): key for key in keys}
+    return {stored[key]: pk for key, pk in services._by_key(KINDS[kind], stored).items()}
