@@ -28,6 +28,15 @@ def trip_cost_fen(truck: Truck, distance_m: int, rules: Rules) -> int:
     return fixed_fen(truck, rules) + distance_cost_fen(truck, distance_m)
 
 
+def opening_fen(truck: Truck, rules: Rules) -> int:
+    """What the first new cargo costs besides its distance: nothing on a truck that has bookings already."""
+    return 0 if truck.stops else fixed_fen(truck, rules)
+
+
+def added_cost_fen(truck: Truck, extra_m: int, rules: Rules) -> int:
+    return opening_fen(truck, rules) + distance_cost_fen(truck, extra_m)
+
+
 def co2e_g(truck: Truck, distance_m: int, rules: Rules) -> int:
     litres = body_of(truck.length_cm, truck.payload_kg).litres_per_100km * distance_m / 100_000
     return round(litres * (1 + rules.refrigeration_share) * rules.co2e_g_per_litre)
@@ -48,3 +57,7 @@ def split(total: int, fractions: Sequence[float]) -> list[int]:
         return []
     cuts = [round(total * fraction) for fraction in itertools.accumulate(fractions[:-1])]
     return [high - low for low, high in itertools.pairwise([0, *cuts, total])]
+
+
+def yuan(fen: float) -> str:
+    return f"{fen / 100:,.0f}"

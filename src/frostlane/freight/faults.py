@@ -1,10 +1,10 @@
 """Broken rules of a route, each with its size and a sentence."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from frostlane.freight import mixing
-from frostlane.freight.listings import Cargo, Compartment, Truck
+from frostlane.freight.listings import Cargo, Compartment, Place, Truck
 from frostlane.freight.rules import Violation
 from frostlane.freight.schedules import Load, Visit
 from frostlane.text import Text
@@ -41,8 +41,12 @@ def late_finish(truck: Truck, late_s: int) -> Violation:
     return Violation("time", math.ceil(late_s / 60), "min", text)
 
 
-def of_loads(truck: Truck, visits: Sequence[Visit], newcomer: Cargo | None) -> Iterator[Violation]:
-    """What is wrong with the loads on each leg. Given a newcomer, only what it has a part in."""
+def under_way(place: Place) -> Violation:
+    return Violation("time", 0, "min", Text("The truck is already on its way to %(place)s.", place=place.name))
+
+
+def of_loads(truck: Truck, visits: Sequence[Visit], added: Set[str] | None) -> Iterator[Violation]:
+    """What is wrong with the loads on each leg. Given the cargo that was added, only what that has a part in."""
     aboard: dict[str, tuple[Cargo, int]] = {}
     for visit in visits:
         cargo, hold = visit.stop.cargo, visit.stop.compartment
@@ -50,13 +54,14 @@ def of_loads(truck: Truck, visits: Sequence[Visit], newcomer: Cargo | None) -> I
             del aboard[cargo.id]
             continue
         compartment, load = truck.compartments[hold], visit.loads[hold]
-        if newcomer in (None, cargo) and compartment.temp.shared_with(cargo.temp) is None:
+        is_new = added is None or cargo.id in added
+        if is_new and compartment.temp.shared_with(cargo.temp) is None:
             yield _out_of_range(cargo, compartment)
         for other, its_hold in aboard.values():
-            if newcomer in (None, cargo, other):
+            if is_new or (added and other.id in added):
                 yield from mixing.conflicts(cargo, other, same_compartment=hold == its_hold)
         aboard[cargo.id] = cargo, hold
-        if newcomer is None or newcomer.id in load.cargo_ids:
+        if added is None or not added.isdisjoint(load.cargo_ids):
             yield from _overloads(load, compartment, visit.place.name)
 
 

@@ -107,7 +107,11 @@ def home_of(truck: Truck) -> Place:
     return truck.heading_to or truck.location
 
 
-def _check_stops(truck: Truck) -> None:
+def name_of(truck: Truck) -> str:
+    return truck.plate or truck.id
+
+
+def check_stops(truck: Truck) -> None:
     """Kernels trust that each cargo is loaded once and unloaded once from the same compartment, done stops first."""
     aboard: dict[str, int] = {}
     seen: set[str] = set()
@@ -126,7 +130,7 @@ def _check_stops(truck: Truck) -> None:
             Text(
                 "The stops of truck %(truck)s are out of order: each cargo is loaded once into one of its "
                 "compartments and unloaded later, and finished stops come first.",
-                truck=truck.plate or truck.id,
+                truck=name_of(truck),
             )
         )
 
@@ -162,8 +166,8 @@ class Fleet:
             (*start, len(t.stops) + 1, len(t.compartments), sum(bool(s.done_at) for s in t.stops), 0, *_rests(t, rules))
             for *start, t in zip(first_stops.tolist(), first_rooms.tolist(), trucks, strict=True)
         ]
-        self.routes.stops[_runs(first_stops, lengths)] = [row for route in routes for row in route]
-        self.routes.rooms[_runs(first_rooms, holds)] = [_empty_room(c) for truck in trucks for c in truck.compartments]
+        self.routes.stops[runs(first_stops, lengths)] = [row for route in routes for row in route]
+        self.routes.rooms[runs(first_rooms, holds)] = [_empty_room(c) for truck in trucks for c in truck.compartments]
         self._rows_held[at] = lengths + spare_rows
         upkeep.lay_out(self.atlas.network, self.routes, at, cargo, seconds(now))
         return cargo
@@ -177,7 +181,7 @@ class Fleet:
         upkeep.advance(self.routes, np.flatnonzero(self._rows_held), seconds(now))
 
     def _rows_of(self, truck: Truck, booked: list[Cargo]) -> list[Row]:
-        _check_stops(truck)
+        check_stops(truck)
         rows = [_row(layout.START, place=self.atlas.index(truck.location), opens=seconds(truck.available_from))]
         numbers: dict[str, int] = {}
         for stop in truck.stops:
@@ -211,8 +215,8 @@ class Fleet:
         rows = self._rows_held[live]
         cells = rows * trucks["compartments"][live]
         self._stops_used, self._rooms_used = int(rows.sum()), int(cells.sum())
-        stops[: self._stops_used] = stops[_runs(trucks["first_stop"][live], rows)]
-        rooms[: self._rooms_used] = rooms[_runs(trucks["first_room"][live], cells)]
+        stops[: self._stops_used] = stops[runs(trucks["first_stop"][live], rows)]
+        rooms[: self._rooms_used] = rooms[runs(trucks["first_room"][live], cells)]
         trucks["first_stop"][live], trucks["first_room"][live] = _starts(rows), _starts(cells)
 
 
@@ -221,7 +225,7 @@ def _starts(lengths: Records) -> Records:
     return starts
 
 
-def _runs(starts: Records, lengths: Records) -> Records:
+def runs(starts: Records, lengths: Records) -> Records:
     """The indices of several runs, one after another."""
     indices: Records = np.arange(lengths.sum()) + np.repeat(starts - _starts(lengths), lengths)
     return indices

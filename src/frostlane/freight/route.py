@@ -3,6 +3,8 @@
 The kernels decide. This module packs their input and puts their answer into words.
 """
 
+import bisect
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -13,7 +15,7 @@ from frostlane.freight.kernels import layout
 from frostlane.freight.kernels.insertion import Fit, Miss, best_insertion, nearest_miss
 from frostlane.freight.kernels.upkeep import insert_stops
 from frostlane.freight.listings import Cargo, Compartment, Place, Stop, TempRange, Truck
-from frostlane.freight.packing import Atlas, Fleet, home_of, pack_cargo, seconds
+from frostlane.freight.packing import Atlas, Fleet, check_stops, home_of, name_of, pack_cargo, seconds
 from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
 from frostlane.freight.schedules import Load, Schedule, Visit
@@ -57,9 +59,9 @@ def insert(cargo: Cargo, truck: Truck, roads: Roads, now: datetime) -> Insertion
     """The placement of a cargo among a truck's stops that adds the least distance, or why there is none."""
     fit, loaded, fleet = _place(cargo, truck, roads, now)
     if isinstance(fit, Miss):
-        found = _violations(loaded, fleet, _visits(loaded, fleet), cargo)
-        worst = {violation.code: violation for violation in sorted(reversed(found), key=lambda v: v.amount)}
-        return Refusal(tuple(worst[code] for bit, code in FAULT_CODES.items() if fit.faults & bit))
+        found = _violations(loaded, fleet, _visits(loaded, fleet), {cargo.id})
+        broken = ([one for one in found if one.code == code] for bit, code in FAULT_CODES.items() if fit.faults & bit)
+        return Refusal(tuple(max(alike, key=lambda violation: violation.amount) for alike in broken))
     return Insertion(
         stops=loaded.stops,
         compartment=fit.compartment,
@@ -67,7 +69,7 @@ def insert(cargo: Cargo, truck: Truck, roads: Roads, now: datetime) -> Insertion
         empty_m=fit.empty_m,
         pickup_at=local_time(fit.pickup_at, cargo.origin),
         delivery_at=local_time(fit.delivery_at, cargo.destination),
-        schedule=_schedule(loaded, fleet),
+        schedule=_schedule(loaded, fleet, {cargo.id}),
     )
 
 
@@ -80,7 +82,43 @@ def schedule(truck: Truck, roads: Roads, now: datetime) -> Schedule:
     """The times and loads of a truck's stops as they stand, with every rule that they break."""
     fleet = Fleet(Atlas(roads))
     fleet.put([0], [truck], now)
-    return _schedule(truck, fleet)
+    return _schedule(truck, fleet, None)
+
+
+def extend(truck: Truck, stops: Sequence[Stop], roads: Roads, now: datetime) -> Schedule:
+    """The same for a truck's booked stops with others among them. Only what the others break counts as broken."""
+    booked = {stop.cargo.id for stop in truck.stops}
+    kept = [row for row, stop in enumerate(stops) if stop.cargo.id in booked]
+    if [_identity(stops[row]) for row in kept] != [_identity(stop) for stop in truck.stops]:
+        raise InputError(Text("The booked stops of truck %(truck)s must stay as they are.", truck=name_of(truck)))
+    loaded = replace(truck, stops=tuple(stops))
+    check_stops(loaded)
+    fleet = Fleet(Atlas(roads))
+    fleet.put([0], [truck], now, spare_rows=len(stops) - len(kept))
+    pickups = [row for row, stop in enumerate(stops) if stop.action == "pickup" and stop.cargo.id not in booked]
+    deliveries = {stop.cargo.id: row for row, stop in enumerate(stops)}
+    packed = pack_cargo([stops[row].cargo for row in pickups], fleet.atlas)
+    for index, pickup in enumerate(pickups):
+        delivery = deliveries[stops[pickup].cargo.id]
+        placement = stops[pickup].compartment, bisect.bisect(kept, pickup), bisect.bisect(kept, delivery)
+        insert_stops(fleet.atlas.network, fleet.routes, 0, packed, index, placement)
+        kept = sorted([*kept, pickup, delivery])
+    timed = _schedule(loaded, fleet, {stops[row].cargo.id for row in pickups})
+    fixed = int(fleet.routes.trucks[0]["fixed"])
+    if pickups and pickups[0] < fixed:
+        return replace(timed, violations=(faults.under_way(place_of(truck.stops[fixed - 1])), *timed.violations))
+    return timed
+
+
+def with_cargo(stops: tuple[Stop, ...], cargo: Cargo, at: Fit | Miss) -> tuple[Stop, ...]:
+    """A truck's stops with a cargo where a kernel placed it."""
+    return (
+        *stops[: at.pickup_after],
+        Stop(cargo, "pickup", at.compartment),
+        *stops[at.pickup_after : at.delivery_after],
+        Stop(cargo, "delivery", at.compartment),
+        *stops[at.delivery_after :],
+    )
 
 
 def local_time(unix_s: int, place: Place) -> datetime:
@@ -102,14 +140,11 @@ def _place(cargo: Cargo, truck: Truck, roads: Roads, now: datetime) -> tuple[Fit
     fit = best_insertion(network, routes, 0, packed[0], layout.UNLIMITED, 0)
     at = fit if fit.found else nearest_miss(network, routes, 0, packed[0])
     insert_stops(network, routes, 0, packed, 0, (at.compartment, at.pickup_after, at.delivery_after))
-    stops = (
-        *truck.stops[: at.pickup_after],
-        Stop(cargo, "pickup", at.compartment),
-        *truck.stops[at.pickup_after : at.delivery_after],
-        Stop(cargo, "delivery", at.compartment),
-        *truck.stops[at.delivery_after :],
-    )
-    return at, replace(truck, stops=stops), fleet
+    return at, replace(truck, stops=with_cargo(truck.stops, cargo, at)), fleet
+
+
+def _identity(stop: Stop) -> tuple[str, str, int]:
+    return stop.cargo.id, stop.action, stop.compartment
 
 
 def _rows(truck: Truck, fleet: Fleet) -> dict[str, list[int]]:
@@ -117,7 +152,11 @@ def _rows(truck: Truck, fleet: Fleet) -> dict[str, list[int]]:
     return {name: rows[name].tolist() for name in ("due", "closes", "arrives_at", "leaves_at", "leg_m", "leg_s")}
 
 
-def _schedule(truck: Truck, fleet: Fleet) -> Schedule:
+def _rest_s(rows: dict[str, list[int]], row: int) -> int:
+    return rows["arrives_at"][row] - rows["leaves_at"][row - 1] - rows["leg_s"][row - 1]
+
+
+def _schedule(truck: Truck, fleet: Fleet, added: Set[str] | None) -> Schedule:
     rows, visits = _rows(truck, fleet), _visits(truck, fleet)
     loaded_legs = [False, *(any(load.cargo_ids for load in visit.loads) for visit in visits)]
     ends_at = home_of(truck) if truck.must_return or not visits else visits[-1].place
@@ -128,7 +167,8 @@ def _schedule(truck: Truck, fleet: Fleet) -> Schedule:
         distance_m=sum(rows["leg_m"][:-1]),
         empty_m=sum(leg_m for leg_m, loaded in zip(rows["leg_m"], loaded_legs, strict=False) if not loaded),
         home_m=rows["leg_m"][-2],
-        violations=tuple(_violations(truck, fleet, visits, None)),
+        rest_s=sum(visit.rest_s for visit in visits) + _rest_s(rows, len(visits) + 1),
+        violations=tuple(_violations(truck, fleet, visits, added)),
         warnings=tuple(cautions.for_route(truck, visits, fleet.atlas.roads.rules)),
     )
 
@@ -151,7 +191,7 @@ def _visits(truck: Truck, fleet: Fleet) -> tuple[Visit, ...]:
             stop=stop,
             place=place,
             distance_m=rows["leg_m"][row - 1],
-            rest_s=0 if stop.done_at else arrives_at - rows["leaves_at"][row - 1] - rows["leg_s"][row - 1],
+            rest_s=0 if stop.done_at else _rest_s(rows, row),
             arrives_at=local_time(arrives_at, place),
             starts_at=local_time(leaves_at - service_s, place),
             leaves_at=local_time(leaves_at, place),
@@ -186,11 +226,11 @@ def _setpoint_c(temp: TempRange) -> float | None:
     return min(max(round(middle * 2) / 2, temp.min_c), temp.max_c)
 
 
-def _violations(truck: Truck, fleet: Fleet, visits: tuple[Visit, ...], newcomer: Cargo | None) -> list[Violation]:
-    """Every rule that the stops break or, given a newcomer, those that are its doing."""
+def _violations(truck: Truck, fleet: Fleet, visits: tuple[Visit, ...], added: Set[str] | None) -> list[Violation]:
+    """Every rule that the stops break or, given the cargo that was added, those that are its doing."""
     rows = _rows(truck, fleet)
-    limits = rows["closes" if newcomer else "due"]
-    found = list(faults.of_loads(truck, visits, newcomer))
+    limits = rows["due" if added is None else "closes"]
+    found = list(faults.of_loads(truck, visits, added))
     for visit, limit in zip(visits, limits[1:], strict=False):
         if not visit.stop.done_at and (late_s := seconds(visit.starts_at) - limit) > 0:
             found.append(faults.late_stop(visit, late_s))

@@ -1,6 +1,7 @@
 """The presets that decide a match, and the form in which a broken rule is reported."""
 
 from dataclasses import dataclass, fields
+from typing import Annotated, Any
 
 from frostlane.errors import InputError
 from frostlane.text import Text
@@ -51,6 +52,8 @@ class Rules:
     """The weight of one pallet, for storing a cargo that states no pallets."""
     fixed_cost_fen: int = 20_000
     """What it costs to use a truck at all, where its listing does not say."""
+    rest_cost_per_hour_fen: int = 2000
+    """The driver's keep and the cooling while a truck stands at a rest. It counts in ranking ways home."""
     co2e_g_per_litre: int = 3490
     """Diesel, from well to wheel. At the exhaust alone it is 2680."""
     refrigeration_share: float = 0.12
@@ -78,10 +81,24 @@ LIMITS = {
     "store_radius_km": (0, 5000),
     "pallet_kg": (1, 10_000),
     "fixed_cost_fen": (0, 100_000_000),
+    "rest_cost_per_hour_fen": (0, 10_000_000),
     "co2e_g_per_litre": (0, 100_000),
     "refrigeration_share": (0, 5),
     "green_channel_fill": (0, 1),
 }
+
+
+class _KeptTranslatable:
+    """Tells pydantic, which stores plans, to use a sentence's own JSON form."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(*_: object) -> Any:
+        from pydantic_core import core_schema
+
+        stored = core_schema.plain_serializer_function_ser_schema(Text.to_json)
+        return core_schema.no_info_after_validator_function(
+            Text.from_json, core_schema.dict_schema(), serialization=stored
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +106,12 @@ class Violation:
     """One broken rule: which, by how much, and the same in words."""
 
     code: str
-    """`temperature`, `weight`, `volume`, `pallets`, `time`, `goods`, `distance` or `unprofitable`."""
+    """`temperature`, `weight`, `volume`, `pallets`, `time`, `goods`, `distance`; in a plan also `unprofitable`,
+    `no_truck` and `not_chosen`."""
     amount: float
     """The shortfall, in `unit`."""
     unit: str
-    text: Text
+    text: Annotated[Text, _KeptTranslatable]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,4 +121,4 @@ class Caution:
     code: str
     """`blocked`, `green_channel`, `unchecked` or `override`."""
     cargo_ids: tuple[str, ...]
-    text: Text
+    text: Annotated[Text, _KeptTranslatable]

@@ -50,6 +50,8 @@ class Schedule:
     empty_m: int
     home_m: int
     """The last leg of a truck that must return."""
+    rest_s: int
+    """All the breaks and rests on the road."""
     violations: tuple[Violation, ...]
     warnings: tuple[Caution, ...]
 

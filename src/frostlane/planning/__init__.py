@@ -1,1 +1,32 @@
-"""Many loads onto many trucks."""
+"""Many loads onto many trucks (配载)."""
+
+from frostlane.planning.evaluation import evaluate, move
+from frostlane.planning.homeward import WayHome, ways_home
+from frostlane.planning.problem import Plan, PlannedStop, Problem, Route
+from frostlane.planning.result import BASELINE, Footprint, LeftOut, Result, Share, Trip
+from frostlane.planning.search import Effort
+from frostlane.planning.solver import Progress, load_kernels, solve
+from frostlane.planning.storing import from_json, to_json
+
+__all__ = [
+    "BASELINE",
+    "Effort",
+    "Footprint",
+    "LeftOut",
+    "Plan",
+    "PlannedStop",
+    "Problem",
+    "Progress",
+    "Result",
+    "Route",
+    "Share",
+    "Trip",
+    "WayHome",
+    "evaluate",
+    "from_json",
+    "load_kernels",
+    "move",
+    "solve",
+    "to_json",
+    "ways_home",
+]

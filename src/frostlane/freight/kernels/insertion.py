@@ -122,7 +122,7 @@ def best_insertion(network: Network, routes: Routes, slot: int, cargo: Record, b
 
 
 @inlined
-def _count_bits(bits: int) -> int:
+def count_bits(bits: int) -> int:
     count = 0
     while bits:
         bits &= bits - 1
@@ -159,7 +159,7 @@ def nearest_miss(network: Network, routes: Routes, slot: int, cargo: Record) -> 
                 faults = 0
                 for leg in range(pickup_after, row + 1):
                     faults |= room_faults(rooms[leg * truck.compartments + compartment], cargo)
-                rank = (late_s > 0, _count_bits(faults), late_s, detour_m + there_m + back_m - onward_m)
+                rank = (late_s > 0, count_bits(faults), late_s, detour_m + there_m + back_m - onward_m)
                 if rank < best_rank:
                     best, best_rank = Miss(faults | TIME * (late_s > 0), compartment, pickup_after, row, late_s), rank
             start, clock = visit(truck, clock, onward_s, following.opens, following.service_s)

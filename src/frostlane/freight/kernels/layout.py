@@ -35,31 +35,31 @@ TRUCK_WIDE = 0xFF
 NO_COMMODITY, MIXED_COMMODITIES = 0, -1
 
 
-def _record(**names_by_type: str) -> np.dtype[np.void]:
+def record_type(**names_by_type: str) -> np.dtype[np.void]:
     return np.dtype([(name, kind) for kind, names in names_by_type.items() for name in names.split()], align=True)
 
 
 # A unit vector, and the rows of the operator's distance table that stand for this place and for its city.
-POINT = _record(f8="x y z", i4="anchor city_anchor")
+POINT = record_type(f8="x y z", i4="anchor city_anchor")
 
-CARGO = _record(
+CARGO = record_type(
     i8="pickup_from pickup_to deliver_from deliver_by weight_kg volume_l pallets commodity",
     i4="origin destination pickup_s delivery_s traits shuns",
     f4="min_c max_c",
 )
 
 # Rows up to `done` have happened. Nothing can be put before row `fixed`, to which the truck is already on its way.
-TRUCK = _record(i8="first_stop first_room last compartments done fixed break_after_s break_s rest_after_s rest_s")
+TRUCK = record_type(i8="first_stop first_room last compartments done fixed break_after_s break_s rest_after_s rest_s")
 
 # `due` is the end of the window, and `closes` the same unless the stop was already late when it was packed.
 # `latest` is the last start that keeps all later rows on time if no rest falls due. The leg is the one that leaves.
-STOP = _record(
+STOP = record_type(
     i8="opens due closes latest arrives_at leaves_at",
     i4="place service_s leg_m leg_s since_break_s since_rest_s cargo",
     i2="kind compartment",
 )
 
-ROOM = _record(i8="weight_kg volume_l pallets commodity traits", f4="min_c max_c")
+ROOM = record_type(i8="weight_kg volume_l pallets commodity traits", f4="min_c max_c")
 
 
 class Network(NamedTuple):

@@ -1,0 +1,69 @@
+"""The planner beside pyvroom, PyVRP and OR-Tools."""
+
+import argparse
+import itertools
+import json
+import sys
+from pathlib import Path
+
+from benchmarks.planner import instances, runs
+
+
+def solve(options: argparse.Namespace) -> None:
+    from benchmarks.planner.ours import model
+
+    print(json.dumps(model(instances.read(options.file))(options.seconds)))
+
+
+def run(options: argparse.Namespace) -> None:
+    files = sorted(file for file in options.folder.glob(f"{options.only}.txt") if file.stem != "how_to_read")
+    cases = runs.waiting(files, options.solvers, options.results, options.seconds)
+    for file, solver, seconds in itertools.islice(cases, options.at_most):
+        print(runs.measure(file, solver, seconds, options.peer_python, options.results), file=sys.stderr)
+
+
+def report(options: argparse.Namespace) -> None:
+    from benchmarks.planner.tables import table
+
+    print(table(instances.best_known(options.folder), runs.load(options.results)))
+
+
+def market(options: argparse.Namespace) -> None:
+    from benchmarks.planner.scale import measure
+
+    print(json.dumps(measure(options.loads, options.trucks, options.seconds, options.seed)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.planner", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    helps = {
+        solve: "Print Frostlane's routes for one file, found on one thread, as lists of nodes.",
+        run: "Run solvers on a folder of instances. Cases already in the results file are skipped.",
+        report: "Print the results as a table.",
+        market: "Plan a synthetic cold-chain market on every core, and print time, memory and loads placed.",
+    }
+    parsers = {}
+    for command, text in helps.items():
+        parsers[command] = commands.add_parser(command.__name__, help=text, description=text)
+        parsers[command].set_defaults(command=command)
+    for command in (solve, run, market):
+        parsers[command].add_argument("--seconds", type=float, default=10.0)
+    for command in (run, report):
+        parsers[command].add_argument("folder", type=Path, help="instances, with their bks.dat or bks.csv")
+        parsers[command].add_argument("--results", type=Path, default=Path("planner-results.jsonl"))
+    parsers[solve].add_argument("file", type=Path)
+    everyone = [*runs.PEERS, runs.OURS, runs.SPRINT]
+    parsers[run].add_argument("--solvers", nargs="+", choices=everyone, default=everyone)
+    parsers[run].add_argument("--peer-python", default=sys.executable, help="a Python with pyvroom, pyvrp and ortools")
+    parsers[run].add_argument("--only", default="*", help="a pattern for instance names")
+    parsers[run].add_argument("--at-most", type=int, help="stop after this many cases")
+    parsers[market].add_argument("--loads", type=int, default=1000)
+    parsers[market].add_argument("--trucks", type=int, default=300)
+    parsers[market].add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    options.command(options)
+
+
+if __name__ == "__main__":
+    main()

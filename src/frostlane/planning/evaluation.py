@@ -1,0 +1,102 @@
+"""What a plan means, whether the search made it or a dispatcher edited it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from frostlane.errors import InputError
+from frostlane.freight import costs, route
+from frostlane.freight.listings import Stop, Truck
+from frostlane.freight.packing import home_of
+from frostlane.freight.roads import Roads
+from frostlane.freight.schedules import Schedule
+from frostlane.planning.problem import Plan, Problem, Route, repeated
+from frostlane.planning.reasons import left_out
+from frostlane.planning.result import Footprint, Result, Share, Trip
+from frostlane.text import Text
+
+
+def evaluate(problem: Problem, plan: Plan) -> Result:
+    """Times, loads, costs and broken rules of each trip, and why the other cargo is not on one."""
+    roads, routes = problem.roads(), _stops_by_truck(problem, plan)
+    trips = tuple(_trip(truck, routes[truck.id], roads, problem) for truck in problem.trucks if truck.id in routes)
+    return Result(plan=plan, trips=trips, unplanned=left_out(problem, routes, roads))
+
+
+def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> Plan:
+    """The plan with a cargo on another truck, or with None on no truck.
+
+    It goes where it adds the least distance. Where it fits nowhere it goes in all the same, and `evaluate` then says
+    what that breaks.
+    """
+    cargo = problem.cargo_by_id(cargo_id)
+    routes = {
+        id: tuple(stop for stop in stops if stop.cargo.id != cargo_id)
+        for id, stops in _stops_by_truck(problem, plan).items()
+    }
+    if truck_id is not None:
+        truck = problem.truck_by_id(truck_id)
+        loaded = replace(truck, stops=routes.get(truck_id, truck.stops))
+        routes[truck_id] = route.force(cargo, loaded, problem.roads(), problem.now)
+    used = (truck for truck in problem.trucks if len(routes.get(truck.id, ())) > len(truck.stops))
+    return Plan(tuple(Route.of(truck.id, routes[truck.id]) for truck in used))
+
+
+def _stops_by_truck(problem: Problem, plan: Plan) -> dict[str, tuple[Stop, ...]]:
+    if twice := repeated(one.truck for one in plan.routes):
+        raise InputError(Text("Truck %(truck)s is there twice.", truck=twice[0]))
+    if twice := repeated(stop.cargo for one in plan.routes for stop in one.stops if stop.action == "pickup"):
+        raise InputError(Text("Cargo %(cargo)s is there twice, or is booked already.", cargo=twice[0]))
+    open_cargo = {one.id: one for one in problem.to_carry}
+    routes = {}
+    for one in plan.routes:
+        booked = {(stop.cargo.id, stop.action): stop for stop in problem.truck_by_id(one.truck).stops}
+        stops = tuple(
+            booked.get((stop.cargo, stop.action))
+            or Stop(open_cargo.get(stop.cargo) or problem.cargo_by_id(stop.cargo), stop.action, stop.compartment)
+            for stop in one.stops
+        )
+        if any(stop.cargo in open_cargo for stop in one.stops):
+            routes[one.truck] = stops
+    return routes
+
+
+def _footprint(truck: Truck, distance_m: int, roads: Roads) -> Footprint:
+    return Footprint(
+        distance_m, costs.trip_cost_fen(truck, distance_m, roads.rules), costs.co2e_g(truck, distance_m, roads.rules)
+    )
+
+
+def _trip(truck: Truck, stops: tuple[Stop, ...], roads: Roads, problem: Problem) -> Trip:
+    schedule = route.extend(truck, stops, roads, problem.now)
+    total = _footprint(truck, schedule.distance_m, roads)
+    anyway_m = route.schedule(truck, roads, problem.now).distance_m if truck.stops or truck.must_return else 0
+    booked = {stop.cargo.id for stop in truck.stops}
+    cargo = [stop.cargo for stop in stops if stop.action == "pickup"]
+    fractions = costs.shares(cargo, roads)
+    parts = map(
+        Footprint, *(costs.split(whole, fractions) for whole in (total.distance_m, total.cost_fen, total.co2e_g))
+    )
+    shares = zip(cargo, fractions, parts, _alone(truck, schedule, roads), strict=True)
+    return Trip(
+        truck=truck.id,
+        schedule=schedule,
+        total=total,
+        shares=tuple(
+            Share(cargo=one.id, booked=one.id in booked, fraction=fraction, part=part, alone=alone)
+            for one, fraction, part, alone in shares
+        ),
+        revenue_fen=sum(one.price_fen or 0 for one in cargo if one.id not in booked),
+        added_cost_fen=costs.added_cost_fen(truck, schedule.distance_m - anyway_m, roads.rules),
+    )
+
+
+def _alone(truck: Truck, schedule: Schedule, roads: Roads) -> Iterator[Footprint]:
+    """For each load in the order of loading, the baseline of its saving."""
+    empty_at = truck.location
+    for visit in schedule.visits:
+        cargo = visit.stop.cargo
+        if visit.stop.action == "pickup":
+            places = [empty_at, cargo.origin, cargo.destination, *([home_of(truck)] if truck.must_return else [])]
+            yield _footprint(truck, sum(map(roads.distance_m, places, places[1:])), roads)
+        elif not any(load.cargo_ids for load in visit.loads):
+            empty_at = visit.place

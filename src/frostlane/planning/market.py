@@ -1,0 +1,141 @@
+"""A problem as the arrays that the search reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from frostlane._compiled import in_threads
+from frostlane.freight import costs
+from frostlane.freight.kernels.layout import Network, Records, Routes
+from frostlane.freight.listings import Truck
+from frostlane.freight.rules import Rules
+from frostlane.planning.kernels.state import TERMS, Market
+from frostlane.planning.kernels.tables import fill_extra_m, fill_remoteness
+
+NEIGHBOURS = 64
+_ROWS_AT_ONCE = 128
+T = dict(
+    removed=11,
+    string=16,
+    seed_absent=0.2,
+    gamble=0.05,
+    random=4,
+    optimism=0.3,
+    first=0.2,
+    gap=0.6,
+    hot=0.8,
+    cold=0.06,
+    squeeze=0.6,
+    pstep=0.001,
+    p0=1,
+    soft=0,
+    patience=0.4,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    """What is to be planned, with nothing left of names, places or goods. Money is in fen."""
+
+    network: Network
+    routes: Routes
+    """With booked stops only, and rows to spare."""
+    rows: Records
+    """By truck, the rows set aside for it."""
+    per_m: Records
+    fixed: Records
+    cargo: Records
+    """That to be planned, then that which is booked."""
+    prices: Records
+    """By cargo to be planned. NaN for one that is carried whenever it can be."""
+    pins: Records
+    """By cargo to be planned, the only truck that may take it, or -1."""
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(first, min(count, first + _ROWS_AT_ONCE)) for first in range(0, count, _ROWS_AT_ONCE)]
+
+
+def extra_distances(network: Network, routes: Routes, trucks: int, cargo: Records) -> Records:
+    """By cargo and truck, the metres that the cargo would add. Infinite where it does not fit."""
+    extra_m = np.empty((len(cargo), trucks))
+    in_threads(lambda rows: fill_extra_m(network, routes, cargo[rows], extra_m[rows]), _blocks(len(cargo)))
+    return extra_m
+
+
+def rates(trucks: Sequence[Truck], rules: Rules) -> tuple[Records, Records]:
+    """By truck, the cost of a metre and of putting it to use."""
+    per_m = np.array([costs.per_km_fen(truck) / 1000 for truck in trucks])
+    return per_m, np.array([costs.opening_fen(truck, rules) for truck in trucks], float)
+
+
+def driven_m(routes: Routes) -> Records:
+    so_far = np.concatenate([[0], np.cumsum(routes.stops["leg_m"], dtype=np.int64)])
+    driven: Records = so_far[routes.trucks["first_stop"] + routes.trucks["last"]] - so_far[routes.trucks["first_stop"]]
+    return driven
+
+
+def prepare(model: Model) -> tuple[Market, Records]:
+    """The market, and the prize for carrying each cargo: zero for one that fits no truck."""
+    cargo = model.cargo[: len(model.prices)]
+    alone_cost = extra_distances(model.network, model.routes, len(model.rows), cargo)
+    terms = _terms(model)
+    alone_cost *= terms["per_m"]
+    alone_cost += terms["fixed"]
+    pinned = model.pins >= 0
+    alone_cost[pinned[:, None] & (model.pins[:, None] != np.arange(len(model.rows)))] = np.inf
+    least_cost = alone_cost.min(axis=1)
+    prizes = np.where(np.isfinite(least_cost), _prizes(model, alone_cost), 0.0)
+    market = Market(
+        network=model.network,
+        cargo=model.cargo,
+        terms=terms,
+        alone_cost=alone_cost,
+        cheapest=np.argsort(alone_cost, axis=1, kind="stable").astype(np.int32),
+        neighbours=_neighbours(model.network, cargo),
+        sort_keys=_sort_keys(cargo, prizes, least_cost),
+        priced=bool((~np.isnan(model.prices) & ~pinned).any()),
+        tuning=np.array(list(T.values()), float),
+    )
+    return market, prizes
+
+
+def _terms(model: Model) -> Records:
+    terms = np.zeros(len(model.rows), TERMS)
+    # Even a truck that costs nothing should take the shorter way.
+    terms["per_m"], terms["fixed"], terms["rows"] = np.maximum(model.per_m, 1e-7), model.fixed, model.rows
+    terms["booked_last"], terms["booked_m"] = model.routes.trucks["last"], driven_m(model.routes)
+    return terms
+
+
+def _prizes(model: Model, alone_cost: Records) -> Records:
+    """A cargo's price. One with no price outweighs all money, and a pinned one all of those."""
+    unpriced = np.isnan(model.prices)
+    dearest = alone_cost.max(axis=1, where=np.isfinite(alone_cost), initial=0)
+    all_money = 1 + np.nansum(model.prices) + dearest.sum()
+    return np.where(model.pins >= 0, all_money * (1 + unpriced.sum()), np.where(unpriced, all_money, model.prices))
+
+
+def _neighbours(network: Network, cargo: Records) -> Records:
+    nodes = np.empty((2 * len(cargo), 3), np.int64)
+    nodes[0::2] = np.column_stack([cargo["origin"], cargo["pickup_from"], cargo["pickup_to"]])
+    delivery_opens = np.maximum(cargo["deliver_from"], cargo["pickup_from"])
+    nodes[1::2] = np.column_stack([cargo["destination"], delivery_opens, cargo["deliver_by"]])
+    count = min(NEIGHBOURS, len(nodes))
+
+    def nearest(rows: slice) -> Records:
+        remoteness = np.empty((rows.stop - rows.start, len(nodes)), np.float32)
+        fill_remoteness(network, nodes, rows.start, remoteness, float(T["gap"]))
+        near = np.argpartition(remoteness, count - 1, axis=1)[:, :count]
+        return np.take_along_axis(near, np.argsort(np.take_along_axis(remoteness, near, 1), axis=1, kind="stable"), 1)
+
+    return np.concatenate(in_threads(nearest, _blocks(len(nodes)))).astype(np.int32)
+
+
+def _sort_keys(cargo: Records, prizes: Records, least_cost: Records) -> Records:
+    """Lowest first. The first order builds the first plan."""
+    cost = np.where(np.isfinite(least_cost), least_cost, 0)
+    slack = (cargo["pickup_to"] - cargo["pickup_from"]).astype(float)
+    keys = [-prizes - cost, -cargo["weight_kg"], -cost, cost, slack, cargo["pickup_to"], -cargo["pickup_from"]]
+    return np.array(keys, float)
