@@ -1,0 +1,43 @@
+"""Baselines: a rating explained by the overall mean, how generous the user is and how good the item is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frostlane.cf.kernels.offsets import damped_offsets
+from frostlane.cf.kernels.rows import Array, Rows
+
+PASSES = 10
+ITEM_DAMPING = 10.0
+USER_DAMPING = 15.0
+
+
+class Baselines(NamedTuple):
+    """μ + b_u + b_i (Koren 2010), fitted by alternating passes with the damping that Surprise uses."""
+
+    mean: float
+    users: Array
+    items: Array
+
+    @classmethod
+    def fit(cls, by_user: Rows, by_item: Rows) -> "Baselines":
+        mean = float(by_user.values.mean())
+        of_users, of_items = _residuals(by_user, mean), _residuals(by_item, mean)
+        users = np.zeros(by_user.height)
+        for _ in range(PASSES):
+            items = damped_offsets(by_item, of_items, users, ITEM_DAMPING)
+            users = damped_offsets(by_user, of_users, items, USER_DAMPING)
+        return cls(mean, users, items)
+
+    def of_histories(self, histories: Rows) -> Array:
+        """b_u of each history. For a known user's history this is that user's own."""
+        return damped_offsets(histories, _residuals(histories, self.mean), self.items, USER_DAMPING)
+
+    def predict(self, users: Array, items: Array) -> Array:
+        """For pairs of positions, where -1 is someone or something unknown."""
+        return self.mean + np.where(users >= 0, self.users[users], 0) + np.where(items >= 0, self.items[items], 0)
+
+
+def _residuals(rows: Rows, mean: float) -> Array:
+    residuals: Array = rows.sums() - mean * rows.lengths()
+    return residuals

@@ -1,0 +1,200 @@
+"""The sparse matrix that every kernel takes, and the loops that rearrange it."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from frostlane._compiled import kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Rows(NamedTuple):
+    """Compressed sparse rows. Row r holds the entries `starts[r]:starts[r + 1]`; a stored 0 is a value."""
+
+    starts: Array
+    """int64, from 0."""
+    columns: Array
+    """uint32, ascending within a row. Unsigned, so that kernels index with no test for a negative position."""
+    values: Array
+    width: int
+
+    @classmethod
+    def from_entries(cls, rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> "Rows":
+        """From entries that are already in row order."""
+        starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int64, copy=False)
+        return cls(starts, columns.astype(np.uint32, copy=False), values, shape[1])
+
+    @classmethod
+    def single(cls, columns: Array, values: Array, width: int) -> "Rows":
+        return cls(np.array([0, len(columns)], np.int64), columns.astype(np.uint32, copy=False), values, width)
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def owners(self) -> Array:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.height, dtype=np.uint32), self.lengths())
+
+    def with_values(self, values: Array) -> "Rows":
+        return Rows(self.starts, self.columns, values, self.width)
+
+    def window(self, first: int, stop: int) -> "Rows":
+        """The rows `first:stop`, sharing their entries with this matrix."""
+        starts = self.starts[first : stop + 1]
+        begin, end = starts[0], starts[-1]
+        return Rows(starts - begin, self.columns[begin:end], self.values[begin:end], self.width)
+
+    def take(self, rows: Array) -> "Rows":
+        lengths = self.starts[1:][rows] - self.starts[rows]
+        starts = starts_of(lengths)
+        entries = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
+        return Rows(starts, self.columns[entries], self.values[entries], self.width)
+
+    def where(self, kept: Array) -> "Rows":
+        """The entries that a mask keeps, in a matrix of the same shape."""
+        entries = np.flatnonzero(kept)
+        starts = np.searchsorted(entries, self.starts).astype(np.int64, copy=False)
+        return Rows(starts, self.columns[entries], self.values[entries], self.width)
+
+    def sums(self) -> Array:
+        return _row_sums(self)
+
+    def locate(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """For each pair, the entry where it is or would be inserted, and whether it is there."""
+        return _locate(self, rows.astype(np.int64), columns.astype(np.int64))
+
+    def transposed(self) -> "Rows":
+        turned = Rows(
+            np.zeros(self.width + 1, np.int64), np.empty_like(self.columns), np.empty_like(self.values), self.height
+        )
+        _transpose(self, turned)
+        return turned
+
+    def to_scipy(self) -> "csr_array[Any, Any]":
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.columns.view(np.int32), self.starts), shape=(self.height, self.width))
+
+
+def starts_of(lengths: Array) -> Array:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+@kernel(inline="always")
+def span(first: Any, stop: Any) -> range:
+    """An unsigned range: indexing by it needs no test for a negative position, which would keep loops scalar."""
+    return range(np.uint64(first), np.uint64(stop))
+
+
+@kernel(inline="always")
+def entries_of(rows: Rows, row: Any) -> range:
+    return range(np.uint64(rows.starts[row]), np.uint64(rows.starts[np.int64(row) + 1]))
+
+
+@kernel
+def first_from(columns: Array, first: int, stop: int, column: int) -> int:
+    """The first entry of `first:stop` whose column is at least `column`."""
+    while first < stop:
+        middle = (first + stop) >> 1
+        if columns[middle] < column:
+            first = middle + 1
+        else:
+            stop = middle
+    return first
+
+
+@kernel
+def _locate(matrix: Rows, rows: Array, columns: Array) -> tuple[Array, Array]:
+    places, found = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
+    for pair in range(len(rows)):
+        stop = matrix.starts[rows[pair] + 1]
+        place = first_from(matrix.columns, matrix.starts[rows[pair]], stop, columns[pair])
+        places[pair] = place
+        found[pair] = place < stop and matrix.columns[place] == columns[pair]
+    return places, found
+
+
+@kernel
+def _row_sums(rows: Rows) -> Array:
+    sums = np.empty(len(rows.starts) - 1)
+    for row in range(len(sums)):
+        total = 0.0
+        for entry in entries_of(rows, row):
+            total += rows.values[entry]
+        sums[row] = total
+    return sums
+
+
+@kernel
+def _count_up(keys: Array, starts: Array) -> None:
+    """Make `starts[key + 1]` the first place of each key. Placing the entries moves it on to the key's end."""
+    for key in keys:
+        starts[key + 1] += 1
+    total = 0
+    for key in range(1, len(starts)):
+        starts[key], total = total, total + starts[key]
+
+
+@kernel
+def _transpose(rows: Rows, turned: Rows) -> None:
+    _count_up(rows.columns, turned.starts)
+    next_free = turned.starts[1:]
+    for row in range(len(rows.starts) - 1):
+        for entry in entries_of(rows, row):
+            column = rows.columns[entry]
+            place = np.uint64(next_free[column])
+            next_free[column] += 1
+            turned.columns[place] = row
+            turned.values[place] = rows.values[entry]
+
+
+@kernel
+def _group(keys: Array, starts: Array, order: Array) -> None:
+    _count_up(keys, starts)
+    next_free = starts[1:]
+    for entry in range(len(keys)):
+        order[next_free[keys[entry]]] = entry
+        next_free[keys[entry]] += 1
+
+
+def grouped(keys: Array, key_count: int) -> tuple[Array, Array]:
+    """A stable counting sort: where each key's group starts, and the order that sorts the keys."""
+    starts, order = np.zeros(key_count + 1, np.int64), np.empty(len(keys), np.int64)
+    _group(np.require(keys, np.uint32, "CW"), starts, order)
+    return starts, order
+
+
+def spliced(stored: Array, leaving: Array, arriving: Array, added: Array) -> Array:
+    """`stored` without its places `leaving`, and with `added` at the places `arriving` of the result."""
+    result = np.empty(len(stored) - len(leaving) + len(added), stored.dtype)
+    _splice(stored, leaving, arriving, added, result)
+    return result
+
+
+@kernel
+def _splice(stored: Array, leaving: Array, arriving: Array, added: Array, result: Array) -> None:
+    read = written = left = arrived = 0
+    while written < len(result):
+        until_leaving = (leaving[left] if left < len(leaving) else len(stored)) - read
+        until_arriving = (arriving[arrived] if arrived < len(arriving) else len(result)) - written
+        run = min(until_leaving, until_arriving)
+        source, target = stored[read : read + run], result[written : written + run]
+        for place in range(run):
+            target[place] = source[place]
+        read, written = read + run, written + run
+        if run < until_arriving:
+            read, left = read + 1, left + 1
+        elif arrived < len(arriving):
+            result[written] = added[arrived]
+            written, arrived = written + 1, arrived + 1

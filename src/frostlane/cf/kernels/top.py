@@ -1,0 +1,93 @@
+"""The n best of a stream of scores. Of equal scores the lower position wins, which is the id that sorts first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frostlane._compiled import kernel
+from frostlane.cf.kernels.rows import Array, Rows, entries_of
+
+
+class Lists(NamedTuple):
+    """One ranked list a row, best first, padded with position -1."""
+
+    positions: Array
+    scores: Array
+
+    @classmethod
+    def empty(cls, count: int, length: int) -> "Lists":
+        return cls(np.empty((count, length), np.int64), np.empty((count, length)))
+
+
+@kernel
+def clear(positions: Array, scores: Array) -> None:
+    """Start a heap whose root is its worst entry. It is full from the start, of entries that anything beats."""
+    for place in range(len(scores)):
+        positions[place], scores[place] = -1, -np.inf
+
+
+@kernel(inline="always")
+def beats(score: float, position: int, other_score: float, other_position: int) -> bool:
+    return (score > other_score) | ((score == other_score) & (position < other_position))
+
+
+@kernel
+def replace_worst(positions: Array, scores: Array, size: int, position: int, score: float) -> None:
+    place = 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size:
+            child += beats(scores[child], positions[child], scores[child + 1], positions[child + 1])
+        if not beats(score, position, scores[child], positions[child]):
+            break
+        positions[place], scores[place] = positions[child], scores[child]
+        place = child
+    positions[place], scores[place] = position, score
+
+
+@kernel
+def sort_heap(positions: Array, scores: Array) -> None:
+    for last in range(len(scores) - 1, 0, -1):
+        position, score = positions[last], scores[last]
+        positions[last], scores[last] = positions[0], scores[0]
+        replace_worst(positions, scores, last, position, score)
+
+
+@kernel
+def best_of_rows(table: Array, barred: Rows, allowed: Array, lists: Lists) -> None:
+    """Rank each row of a dense table, which is overwritten. NaN is no score."""
+    for row in range(len(table)):
+        line, positions, scores = table[row], lists.positions[row], lists.scores[row]
+        for entry in entries_of(barred, row):
+            line[barred.columns[entry]] = np.nan
+        clear(positions, scores)
+        for position in range(len(line)):
+            if line[position] > scores[0] and allowed[position]:
+                replace_worst(positions, scores, len(scores), position, line[position])
+        sort_heap(positions, scores)
+
+
+@kernel
+def fill_up(lists: Lists, ranking: Array, barred: Rows, allowed: Array, ceiling: float) -> Array:
+    """Complete short lists from `ranking`, scored no higher than `ceiling`. Returns their lengths as they were."""
+    lengths = np.empty(len(lists.positions), np.int64)
+    taken_by = np.full(len(allowed), -1)
+    for row in range(len(lengths)):
+        positions, scores = lists.positions[row], lists.scores[row]
+        length, score = 0, ceiling
+        while length < len(positions) and positions[length] >= 0:
+            taken_by[positions[length]] = row
+            score = min(score, scores[length])
+            length += 1
+        lengths[row] = length
+        if length == len(positions):
+            continue
+        for entry in entries_of(barred, row):
+            taken_by[barred.columns[entry]] = row
+        for position in ranking:
+            if allowed[position] and taken_by[position] != row:
+                positions[length], scores[length] = position, score
+                length += 1
+                if length == len(positions):
+                    break
+    return lengths
