@@ -29,12 +29,11 @@ def demo(
     # Settings meant for a real site must not send sample data to its database or its users.
     for name in ("DATABASE_URL", "SMTP_URL", "URL", "SECRET_KEY"):
         os.environ.pop(f"FROSTLANE_{name}", None)
-    folder = (data_dir or environment.data_dir() / "demo").expanduser()
-    marker = folder / "sample-market"
-    if (folder / environment.DATABASE_FILE).exists() and not marker.exists():
+    folder = (data_dir or environment.demo_dir()).expanduser()
+    if (folder / environment.DATABASE_FILE).exists() and not environment.holds_demo(folder):
         raise InputError(f"{folder} holds a real site. Give the demo a folder of its own.")
     launch.configure(folder, demo=True)
-    marker.touch()
+    (folder / environment.DEMO_MARKER).touch()
     with progress("Making the sample market"):
         launch.migrate()
         from frostlane.web.demo.seeding import seed
