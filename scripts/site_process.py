@@ -40,8 +40,7 @@ class SiteProcess:
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
                 self._command_line(self._command, "--port", urlsplit(self.url).port, *arguments),
-                # A demo would otherwise open the desktop's browser.
-                env=self._environment | {"BROWSER": "true"},
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

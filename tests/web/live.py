@@ -1,8 +1,11 @@
 """Fixtures for the `live` tests, which run the `frostlane` command as an operator does."""
 
+import http.client
 import itertools
 import os
+import time
 from contextlib import ExitStack, closing
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -40,3 +43,16 @@ for name in {names!r}:
     print(ApiToken.objects.issue(User.objects.create_user(name, company=company, is_manager=True), "tests"))
 """
     return site.python(code).split()
+
+
+def eventually(check, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (result := check()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return result
+
+
+def get(site, path, **headers):
+    with closing(http.client.HTTPConnection(urlsplit(site.url).netloc, timeout=30)) as connection:
+        connection.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
+        return connection.getresponse()

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -12,6 +13,7 @@ import django
 from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
+from django.db import Error, connections
 from django.urls import get_resolver
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
@@ -34,12 +36,21 @@ def _load_kernels() -> None:
     warm_up()
 
 
+def _load_board() -> None:
+    from frostlane.web.dispatch import live
+
+    with suppress(Error):  # A process that is replaced while the database is away must still start.
+        live.current()
+    connections.close_all()
+
+
 def web_application() -> Callable[..., Any]:
     _end_with_parent()
     application: Callable[..., Any] = get_wsgi_application()
-    # Pay for imports and kernels now, so that the first visitor does not.
+    # Pay for imports, kernels and the board now, so that the first visitor does not.
     get_resolver().url_patterns  # noqa: B018
     _load_kernels()
+    _load_board()
     if settings.TRUSTED_PROXIES:
         application = wrap_wsgi_with_proxy_headers(application, settings.TRUSTED_PROXIES)
     return application

@@ -13,6 +13,7 @@ from frostlane.errors import InputError
 
 SECRET_FILE = "secret.key"
 DATABASE_FILE = "frostlane.sqlite3"
+DEMO_MARKER = "sample-market"
 _DRIVERS = {"mysql": ("pymysql", "mysql"), "postgresql": ("psycopg", "postgres")}
 
 
@@ -29,6 +30,14 @@ def switch(name: str, default: bool) -> bool:
 
 def data_dir() -> Path:
     return Path(variable("DATA_DIR") or platformdirs.user_data_dir("frostlane", appauthor=False)).expanduser().resolve()
+
+
+def demo_dir() -> Path:
+    return data_dir() / "demo"
+
+
+def holds_demo(folder: Path) -> bool:
+    return (folder / DEMO_MARKER).exists()
 
 
 def secret_key() -> str:
@@ -96,7 +105,7 @@ def smtp_server() -> dict[str, Any]:
 
 def _parsed_database() -> dict[str, Any]:
     url = variable("DATABASE_URL")
-    if not url:
+    if not url or holds_demo(data_dir()):
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(data_dir() / DATABASE_FILE)}
     wrong = InputError(
         "FROSTLANE_DATABASE_URL must look like mysql://user:password@host/name, postgres://user:password@host/name "

@@ -130,6 +130,10 @@ def serve(
     `on_ready` gets the site's URL once it answers. `progress(title)` wraps a long wait for the kernels.
     """
     address, port = _free_address(host, port)
+    exposed = environment.public_url() or not ipaddress.ip_address(address).is_loopback
+    if exposed and environment.holds_demo(settings.DATA_DIR):
+        # Anyone who opened the demo may still be signed in as its administrator.
+        raise InputError(f"{settings.DATA_DIR} holds the demo, which stays on this machine. Choose another --data-dir.")
     everywhere = ipaddress.ip_address(address).is_unspecified
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     local_url = _url(local, port)

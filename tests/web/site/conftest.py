@@ -1,7 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from django.db import connections
+
+from scripts.databases import Server
 
 
 @pytest.fixture
@@ -10,3 +15,16 @@ def in_another_thread():
     with ThreadPoolExecutor(1) as pool:
         yield lambda work: pool.submit(work).result(timeout=20)
         pool.submit(connections.close_all)
+
+
+@pytest.fixture(scope="session")
+def own_servers():
+    """A MySQL and a PostgreSQL server, by kind, that a test may kill if it starts them again."""
+    with ExitStack() as stack:
+        # Not under pytest's folder, which the user that PostgreSQL runs as may not enter.
+        folders = {kind: stack.enter_context(TemporaryDirectory()) for kind in ("mysql", "postgres")}
+        servers = {kind: Server(kind, Path(folder).resolve()) for kind, folder in folders.items()}
+        for server in servers.values():
+            stack.callback(server.stop)
+            server.start()
+        yield servers

@@ -1,26 +1,16 @@
 """`frostlane serve` as a process: how it starts, stops and recovers."""
 
-import http.client
 import re
 import socket
 import stat
-import time
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
-from tests.web.live import tokens_for
+from tests.web.live import eventually, get, tokens_for
 
 pytestmark = [pytest.mark.live, pytest.mark.once]
-
-
-def eventually(check, seconds=40):
-    deadline = time.monotonic() + seconds
-    while not (result := check()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return result
 
 
 def is_gone(process):
@@ -28,12 +18,6 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-def get(site, path, **headers):
-    with closing(http.client.HTTPConnection(urlsplit(site.url).netloc, timeout=30)) as connection:
-        connection.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
-        return connection.getresponse()
 
 
 def listens(process):

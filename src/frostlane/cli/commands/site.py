@@ -1,5 +1,7 @@
 """Running and looking after the exchange."""
 
+import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -41,6 +43,21 @@ def serve(
 @app.command()
 def token(username: str, data_dir: DataDir = None) -> None:
     """Print a new API token for a user."""
+    from frostlane.web import environment
+
+    demo = environment.demo_dir()
+    try:
+        print(_new_token(username, data_dir))
+    except InputError:
+        if data_dir or environment.variable("DATABASE_URL") or not environment.holds_demo(demo):
+            raise
+        note(f"Looking in the demo, at {demo}.")
+        # In a new process, because Django can be set up only once in each.
+        again = [sys.executable, "-m", "frostlane", "token", f"--data-dir={demo}", "--", username]
+        raise typer.Exit(subprocess.call(again)) from None
+
+
+def _new_token(username: str, data_dir: Path | None) -> str:
     from frostlane.web import launch
 
     launch.configure(data_dir, existing=True)
@@ -51,7 +68,7 @@ def token(username: str, data_dir: DataDir = None) -> None:
     user = User.objects.named(username).filter(is_active=True).first()
     if user is None:
         raise InputError(f"The site has no active user named {username!r}.")
-    print(ApiToken.objects.issue(user, "frostlane token"))
+    return ApiToken.objects.issue(user, "frostlane token")
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core import signing
 from django.urls import reverse
 
@@ -11,7 +12,8 @@ _SALT = "frostlane.setup"
 
 
 def is_needed() -> bool:
-    return not User.objects.filter(is_superuser=True).exists()
+    administrators = User.objects.filter(is_superuser=True, is_active=True)
+    return not administrators.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
 
 
 def secret_path() -> str:
