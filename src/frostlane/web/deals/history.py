@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from frostlane.freight.listings import PastDeal, Place
@@ -96,6 +96,12 @@ def record_of(deal: Deal, **outcome: Any) -> Record:
 
 def amend(deal: Deal, revision: int, **outcome: object) -> None:
     Record.objects.filter(key=f"deal:{deal.pk}").update(revision=revision, **outcome)
+
+
+def forget(rows: QuerySet[Record]) -> None:
+    """Voids rows, such as those of a sheet that was imported by mistake."""
+    with transaction.atomic():
+        rows.update(void=True, revision=journal.reserve())
 
 
 def note_signal(signal: str, side: str, cargo: Cargo, provider: Provider, at: datetime, *, void: bool = False) -> None:

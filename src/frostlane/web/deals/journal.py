@@ -14,7 +14,7 @@ def reserve(count: int = 1) -> int:
 
     The counter's row stays locked until commit. So revisions are committed in order, and a reader that asks for those
     above the last it saw misses none. It also makes writers of rival offers, history and standings take turns: a
-    transaction locks its listings, checks the rules, and calls this before it touches a row that those locks do not cover.
+    transaction locks its listings and checks the rules, and calls this before it writes what those locks do not cover.
     """
     counter = Counter.objects.filter(pk=1)
     if not counter.update(revision=F("revision") + count):

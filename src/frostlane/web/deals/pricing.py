@@ -1,5 +1,6 @@
 """What a listing asks for a deal, and what others have recently paid on the same lane."""
 
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,7 +13,7 @@ from frostlane.freight import storage
 from frostlane.matching.prices import listed_price_fen
 from frostlane.web.deals.models import Deal, Kind, Provider, Side
 from frostlane.web.listings import reference
-from frostlane.web.listings.checks import MOST_FEN
+from frostlane.web.listings.checks import MOST_FEN, MOST_KG
 from frostlane.web.listings.models import Cargo, Location, Store
 from frostlane.web.refusals import Refusal
 
@@ -21,6 +22,7 @@ FEWEST_DEALS = 6
 FEWEST_COMPANIES = 3
 MOST_PER_PAIR = 3
 _MOST_READ = 400
+_WEIGHT_BANDS_KG = (0, 2000, 5000, 12_000, 20_000, MOST_KG + 1)
 _MUNICIPALITIES = ("11", "12", "31", "50")
 
 
@@ -72,7 +74,7 @@ def hint(cargo: Cargo, kind: str) -> Hint | None:
     trim = len(rates) // 10
     kept = rates[trim : len(rates) - trim]
     half = len(kept) // 2
-    low, typical, high = (_rounded(fmean(part) * units) for part in (kept[:half], kept, kept[-half:]))
+    low, typical, high = (_price(fmean(part), units) for part in (kept[:half], kept, kept[-half:]))
     return Hint(low, typical, high, len(rates))
 
 
@@ -93,8 +95,10 @@ def _recent_rates(cargo: Cargo, kind: str) -> list[float]:
         lane=lane_of(cargo, kind), booked_at__gte=today - timedelta(days=HINT_DAYS), booked_at__lt=today
     )
     if kind == Kind.CARRIER:
-        # A tonne of a part load costs far more than a tonne of a full one.
-        deals = deals.filter(weight_kg__range=(cargo.weight_kg // 2, cargo.weight_kg * 2))
+        # A tonne of a part load costs far more than a tonne of a full one. The bands are fixed, or else asking with
+        # slightly different weights would single out a deal.
+        band = bisect_right(_WEIGHT_BANDS_KG, cargo.weight_kg)
+        deals = deals.filter(weight_kg__gte=_WEIGHT_BANDS_KG[band - 1], weight_kg__lt=_WEIGHT_BANDS_KG[band])
     columns = ("shipper", "partner", "price_fen", "weight_kg", "pallets", "first_day", "last_day")
     pairs: Counter[tuple[int, int]] = Counter()
     rates = []
@@ -108,7 +112,6 @@ def _recent_rates(cargo: Cargo, kind: str) -> list[float]:
     return rates if len(rates) >= FEWEST_DEALS and min(len(shippers), len(partners)) >= FEWEST_COMPANIES else []
 
 
-def _rounded(price_fen: float) -> int:
-    """To two significant figures."""
-    whole = round(price_fen)
-    return round(whole, 2 - len(str(whole)))
+def _price(rate_fen: float, units: int) -> int:
+    """At the rate cut to two significant figures, in whole yuan."""
+    return round(float(f"{rate_fen:.2g}") * units / 100) * 100

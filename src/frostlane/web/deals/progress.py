@@ -94,7 +94,7 @@ def settle(user: User, deal: Deal, reason: str, *, side: str | None = None, stra
 
 
 def break_down(user: User, truck: Truck, reason: str, stranded_at: Place) -> list[Deal]:
-    """Takes a truck off the board, cancels what it had yet to load, and lists what it carries again from where it is."""
+    """Takes a truck off the board, cancels what it had yet to load, and relists what it carries from where it is."""
     if not user.acts_for(truck.company_id):
         raise Refusal("wrong_side", _("Only the other side can do this."), 403)
     _require_reason(reason)

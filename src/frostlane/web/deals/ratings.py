@@ -1,6 +1,7 @@
 """One rating from each side of a finished deal."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from frostlane.web.accounts.models import User
@@ -33,3 +34,15 @@ def rate(user: User, deal: Deal, stars: int, comment: str = "", *, side: str | N
         history.amend(deal, revision, **{HISTORY_COLUMN[acting]: stars})
         standing.count(ratings=[rating])
     return rating
+
+
+def strike(chosen: QuerySet[Rating]) -> None:
+    """Takes ratings out of their company's record and out of the recommender's history."""
+    with transaction.atomic():
+        revision = journal.reserve()
+        struck = list(chosen.filter(struck=False).select_related("deal"))
+        for rating in struck:
+            rating.struck = True
+            rating.save(update_fields=["struck"])
+            history.amend(rating.deal, revision, **{HISTORY_COLUMN[Side(rating.side)]: None})
+        standing.count(ratings=struck)

@@ -1,12 +1,15 @@
 """Who may see an offer or a deal, and for which side a user acts."""
 
 import hashlib
+from typing import cast
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from frostlane.web.accounts.models import User
-from frostlane.web.deals.models import Deal, Offer, Side
+from frostlane.web.accounts.models import Company, User
+from frostlane.web.deals.models import Deal, Offer, Provider, Side
+from frostlane.web.listings.models import Cargo, Store, Truck
 from frostlane.web.refusals import Refusal
 
 
@@ -17,6 +20,23 @@ def deal_for(user: User, pk: int) -> Deal:
 
 def offer_for(user: User, pk: int) -> Offer:
     return get_object_or_404(Offer.objects.involving(user).for_page(), pk=pk)
+
+
+def pair_for(user: User, cargo_id: int, kind: str, provider_id: int) -> tuple[Cargo, Provider]:
+    """Two listings of which the user acts for at least one. Show the other only while it is on the board."""
+    cargo = get_object_or_404(Cargo.objects.select_related("company", *Cargo.places), pk=cargo_id)
+    model = Truck if kind == Truck.kind else Store
+    provider = cast(Provider, get_object_or_404(model.objects.select_related("company", *model.places), pk=provider_id))
+    if not open_to(user, cargo.company_id, provider.company_id):
+        raise Http404
+    return cargo, provider
+
+
+def company_for(user: User, pk: int) -> Company:
+    company = get_object_or_404(Company, pk=pk)
+    if not (company.verified or user.acts_for(pk)):
+        raise Http404
+    return company
 
 
 def open_to(user: User, shipper_id: int, partner_id: int) -> list[Side]:

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Count, F, FloatField, Q, Sum
+from django.db.models import Count, F, FloatField, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Least
 
-from frostlane.web.deals.models import Deal, Rating, Side, Standing, Tally
+from frostlane.web.deals.models import Deal, Rating, Standing, Tally
 
 MAX_WEIGHT = 3
 """One counterparty counts as at most this many ratings, and as at most this many deliveries."""
@@ -18,8 +18,13 @@ def of(company_ids: Iterable[int]) -> dict[int, Standing]:
     return {pk: found.get(pk) or Standing(company_id=pk) for pk in wanted}
 
 
+def reviews(company_id: int) -> QuerySet[Rating]:
+    """The ratings that a company was given, newest first. Whoever shows them leaves out who gave them."""
+    return Rating.objects.filter(company=company_id, struck=False).order_by("-pk")
+
+
 def count(finished: Iterable[Deal] = (), ratings: Iterable[Rating] = ()) -> None:
-    """Adds newly finished deals and new ratings. The caller holds the journal's counter, so nobody else is adding."""
+    """Counts newly finished deals and newly given or struck ratings. The caller holds the journal's counter."""
     changes: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for deal in finished:
         if not deal.in_house:
@@ -29,7 +34,10 @@ def count(finished: Iterable[Deal] = (), ratings: Iterable[Rating] = ()) -> None
                 deals=done, timed=int(deal.on_time is not None), on_time=int(bool(deal.on_time))
             )
     for rating in ratings:
-        changes[rating.company_id, rating.deal.company_id_of(Side(rating.side))].update(ratings=1, stars=rating.stars)
+        sign = -1 if rating.struck else 1
+        changes[rating.company_id, rating.deal.company_id_of(rating.side)].update(
+            ratings=sign, stars=sign * rating.stars
+        )
     _add(changes)
     for company_id in sorted({company_id for company_id, _ in changes}):
         _add_up(company_id)

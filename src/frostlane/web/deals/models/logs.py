@@ -1,5 +1,7 @@
 """What happened, in order: the journal, who saw whose contact details, and the history that preference learns from."""
 
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -68,6 +70,10 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return self.get_what_display()
+
+    @property
+    def is_backdated(self) -> bool:
+        return self.recorded_at - self.at > timedelta(minutes=1)
 
     @property
     def subject(self) -> Deal | Offer:

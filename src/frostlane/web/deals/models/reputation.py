@@ -18,6 +18,8 @@ class Rating(models.Model):
     company = models.ForeignKey(Company, models.PROTECT, related_name="+", db_index=False, verbose_name=_("given to"))
     stars = models.SmallIntegerField(_("stars"))
     comment = models.TextField(_("comment"), blank=True)
+    struck = models.BooleanField(_("struck from the record"), default=False)
+    """The operator found it to be a sham. It counts nowhere, and the row stays so that it cannot be given again."""
     created_at = models.DateTimeField(_("made"), default=timezone.now)
 
     class Meta:

@@ -78,7 +78,7 @@ class Agreement(Pairing):
         Company, models.PROTECT, related_name="+", db_index=False, verbose_name=_("carrier or cold store")
     )
     price_fen = models.BigIntegerField(_("price in fen"))
-    once = models.CharField(max_length=64, null=True, unique=True, editable=False)
+    once = models.CharField(max_length=64, null=True, unique=True, editable=False)  # noqa: DJ001
     """A digest of the caller's key for the request that made this row, so that a retry finds it."""
 
     class Meta:
@@ -124,6 +124,8 @@ class Offer(Agreement):
         indexes = [
             models.Index(fields=["shipper", "id"]),
             models.Index(fields=["partner", "id"]),
+            models.Index(fields=["shipper", "state"]),
+            models.Index(fields=["partner", "state"]),
             models.Index(fields=["state", "expires_at"]),
         ]
 
@@ -136,6 +138,14 @@ class Offer(Agreement):
     @property
     def receiver(self) -> Side:
         return Side(self.side).other
+
+    @property
+    def maker(self) -> Company:
+        return self.company_of(self.side)
+
+    @property
+    def recipient(self) -> Company:
+        return self.company_of(self.receiver)
 
     @property
     def is_expired(self) -> bool:
