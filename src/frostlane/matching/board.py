@@ -3,6 +3,7 @@
 Rules filter first. What is left is ranked by its score for the job itself, plus what past deals say about the company.
 """
 
+import copy
 import itertools
 import math
 import threading
@@ -121,6 +122,16 @@ class Board:
     def use(self, preference: Preference) -> None:
         with self._lock:
             self.preference, self._company_in_preference = preference, preference.indexes(list(self._companies))
+
+    def repacked(self, roads: Roads) -> "Board":
+        """The same listings on a new board, for when the roads, the presets or the goods table have changed."""
+        with self._lock:
+            board = Board(self.now, roads, self.preference, in_house=self._in_house)
+            board._first_places = copy.deepcopy(self._first_places)
+            listings = {want: list(shelf.listings.values()) for want, shelf in self._shelves.items()}
+        for want, some in listings.items():
+            board.put(want, some)
+        return board
 
     def note_first(self, want: Want, listing_id: str, first_id: str) -> None:
         """Remember which match led a listing's list, so that it is less likely to lead the next one's."""

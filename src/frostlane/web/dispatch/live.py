@@ -68,9 +68,11 @@ class Follower:
 
     def _catch_up(self, heads: Heads) -> None:
         """Each step can be repeated, so a failure half way leaves nothing wrong for the next try."""
-        seen, board = self._seen, self._board
-        if seen is None or not self._follow_listings(seen.listings, heads.listings):
+        seen = self._seen
+        board = seen and self._follow_listings(seen.listings, heads.listings)
+        if board is None:
             seen, board = None, _read_board()
+            self._seen, self._learned_up_to = None, 0
         if seen is None or heads.model != seen.model:
             self._switch_model(board)
         if seen is None or heads.history != seen.history or heads.model != seen.model:
@@ -82,19 +84,21 @@ class Follower:
                 board.note_first(Want(want), str(listing_id), str(first_id))
         self._board, self._seen = board, heads
 
-    def _follow_listings(self, seen: int, head: int) -> bool:
-        """False if the board must be read afresh: the log has a gap, or the operator changed what it is built on."""
+    def _follow_listings(self, seen: int, head: int) -> Board | None:
+        """None if the log has a gap, as after a restore or days without a request."""
         if seen == head:
-            return True
+            return self._board
         log = Change.objects.filter(revision__gt=seen, revision__lte=head).values_list("kind", "listing_id")
         changed = defaultdict(set)
         for kind, listing_id in log:
             changed[kind].add(listing_id)
-        if len(log) != head - seen or "reference" in changed:
-            return False
+        if len(log) != head - seen:
+            return None
+        if changed.pop("reference", None):
+            self._board = self._board.repacked(reference.current().roads)
         for kind, keys in changed.items():
             rows.reload(self._board, kind, rows.with_twins(kind, keys))
-        return True
+        return self._board
 
     def _switch_model(self, board: Board) -> None:
         model = training.published()
@@ -102,8 +106,6 @@ class Follower:
         if model and preference:
             board.use(preference)
             self._learned_up_to = model.revision
-        elif board is not self._board:
-            self._learned_up_to = 0
 
     def _add_new_deals(self, preference: Preference) -> None:
         if training.far_behind(self._learned_up_to):

@@ -41,9 +41,7 @@ def fetch(keys: Iterable[Key]) -> dict[Key, AnyListing]:
 
 def dismissed(want: Want, pk: int, *, by: Want) -> set[str]:
     """The listings that this one's side, or the other side, will not pair it with. Plain SQL: every search runs it."""
+    own, other, table = _COLUMNS[want], _COLUMNS[want.opposite], Dismissal._meta.db_table
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT {_COLUMNS[want.opposite]} FROM {Dismissal._meta.db_table} WHERE {_COLUMNS[want]} = %s AND side = %s",
-            [pk, side_of(by).value],
-        )
-        return {str(other) for (other,) in cursor.fetchall()}
+        cursor.execute(f"SELECT {other} FROM {table} WHERE {own} = %s AND side = %s", [pk, side_of(by).value])
+        return {str(key) for (key,) in cursor.fetchall()}

@@ -1,9 +1,7 @@
 """Compiling the kernels that pages and the worker use, so that no visitor waits for them."""
 
 from dataclasses import replace
-from datetime import timedelta
-
-from django.utils import timezone
+from datetime import UTC, datetime, timedelta
 
 from frostlane.freight import route
 from frostlane.freight.listings import Cargo, Compartment, PastDeal, Place, Store, TempRange, Truck
@@ -15,7 +13,7 @@ from frostlane.matching.results import Want
 
 def warm_up() -> None:
     """Run a tiny made-up market through every kind of search. It needs no database."""
-    now, here, there, cold = timezone.now(), Place("A", 34.7, 113.6), Place("B", 30.6, 114.3), TempRange(-25, -18)
+    now, here, there, cold = datetime.now(UTC), Place("A", 34.7, 113.6), Place("B", 30.6, 114.3), TempRange(-25, -18)
     later = now + timedelta(days=5)
     common = {"id": "1", "company": "partner 1"}
     cargo = Cargo(
