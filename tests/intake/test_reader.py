@@ -1,16 +1,19 @@
 import io
 from datetime import date, datetime
 
+import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import TempRange
 from frostlane.freight.places import Gazetteer
-from frostlane.intake import CARGO, DISTANCES, HISTORY, PLACES, STORES, TRUCKS, read_sheet
+from frostlane.intake import CARGO, DISTANCES, HISTORY, KINDS, PLACES, STORES, TRUCKS, read_sheet
 from frostlane.intake.exports import bad_rows
-from frostlane.tables import read_table
+from frostlane.tables import read_table, write_csv
 
 NOW = datetime.fromisoformat("2027-01-04 09:00+08:00")
 HEAD = "装货地,卸货地,货物,重量,温度,装货时间\n"
@@ -235,3 +238,51 @@ def test_the_row_limit_is_exact():
     for count in (51, 500):
         with pytest.raises(InputError, match="limit of 50"):
             read(HEAD + row * count, most_rows=50)
+
+
+def test_a_weekday_of_delivery_follows_the_pickup():
+    (cargo,) = read(
+        "线路,货物,重量,托数,装货时间,要求到达,入库,出库\n郑州-武汉,香蕉,3t,0,周五,周二,下周二,周四\n"
+    ).require()
+    assert (cargo.pickup_from.day, cargo.deliver_by.day, cargo.store_to.day, cargo.pallets) == (8, 12, 14, None)
+
+
+@pytest.mark.parametrize(
+    ("today", "days", "years"),
+    [
+        ("08-01", "1月1日,12月31日", (2027, 2027)),
+        ("01-04", "12月1日,2月1日", (2026, 2027)),
+        ("12-20", "1/15,3/31", (2028, 2028)),
+    ],
+)
+def test_a_span_without_years_is_the_one_under_way_or_next(today, days, years):
+    sheet = f"所在地,温度,托位,可用开始,可用截止\n武汉,-18,9,{days}\n".encode()
+    (store,) = read_sheet(sheet, STORES, now=at(f"{today} 09:00")).require()
+    assert (store.available_from.year, store.available_to.year) == years
+
+
+def test_a_formula_that_was_never_calculated_is_not_an_empty_cell():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["线路", "货物", "重量", "运费", "装货时间"])
+    book.active.append(["郑州-武汉", "香蕉", 3, "=C2*380", "明天"])
+    book.save(buffer)
+    assert faults(read(buffer.getvalue())) == [(2, "D")]
+
+
+CELLS = st.sampled_from(
+    ["", "郑州", "朝阳", "3", "0", "-", "同上", "合计", "明天", "8:00", "5/1", "18", "1,250", "是", "x" * 600]
+)
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@settings(max_examples=30)
+@given(data=st.data())
+def test_every_row_of_any_sheet_is_accounted_for(kind, data):
+    extra = data.draw(st.lists(st.sampled_from(list(kind.vocabulary.fields)), max_size=5))
+    names = list(dict.fromkeys([*kind.template, *extra]))
+    rows = data.draw(st.lists(st.lists(CELLS, min_size=len(names), max_size=len(names)), max_size=3))
+    preview = read(write_csv(names, rows), kind)
+    assert sorted(number for entry in preview.entries for number in entry.rows) == [
+        number for number, row in enumerate(rows, 2) if any(row)
+    ]
+    assert all(entry.value is not None for entry in preview.of_state("good"))

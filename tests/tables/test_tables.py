@@ -49,6 +49,19 @@ def test_any_encoding(encoding):
     assert rows(CSV.encode(encoding)) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("id,origin,goods\nC0,眉山,14±1℃", "utf-8"),
+        ("id,origin,goods\nC0,玉林,鲜奶", "utf-8"),
+        ("id,origin,goods\nC0,莆田市,14±1℃\nC1,枣庄市,14±1℃\nC2,邯郸市,apple\nC3,临夏回族自治州,14±1℃", "gbk"),
+        ("user,item\nJosé,Amélie\nBjörn,Léon", "cp1252"),
+    ],
+)
+def test_short_files_of_codes_and_signs(text, encoding):
+    assert [",".join(row[1:]) for row in rows(text.encode(encoding))] == text.split("\n")
+
+
 def test_packed_files():
     assert rows(gzip.compress(CSV.encode())) == rows(zipped(a=CSV)) == ROWS
     with pytest.raises(InputError, match="holds 2 files"):
@@ -132,6 +145,7 @@ def one_long_text_everywhere(book):
         (workbook(one_long_text_everywhere), "unpacks to"),
         (workbook(corners)[:900], "damaged"),
         (b" \n,,\n", "empty"),
+        (b"<html><table>", "web page"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

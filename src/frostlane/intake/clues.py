@@ -9,14 +9,18 @@ from frostlane.errors import InputError
 from frostlane.intake.fields.days import order_shown_by
 from frostlane.intake.fields.quantities import is_bare_number, is_many_tonnes
 from frostlane.intake.header import Column
-from frostlane.intake.rows import NUMERIC
+from frostlane.intake.headings import NUMERIC
 
 
 def inferred_answers(cells: pl.DataFrame, columns: dict[str, Column]) -> dict[str, str]:
     """Answers that need no asking. They are shown as assumptions, and can be changed."""
     answers = {}
     dates = _distinct(cells, columns, "date")
-    orders = {order_shown_by(text) for text in dates.filter(dates.str.contains(r"^[0-9]{1,2}[-/.]"))} - {None}
+    in_figures = dates.filter(dates.str.contains(r"^[0-9]{1,2}[-/.]"))
+    orders = {order_shown_by(text) for text in in_figures} - {None}
+    in_chinese = not all(column.heading.isascii() for column in columns.values())
+    if not orders and in_chinese and not in_figures.str.contains(r"^[0-9]+[-/.][0-9]+[/.][0-9]|^[0-9]+-[0-9]+-").any():
+        orders = {"month-first"}  # Nobody writes 5/1 for 1月5日. With a year at the end, it came from elsewhere.
     if len(orders) == 1:
         answers["dates"] = str(orders.pop())
     weights = _distinct(cells, {name: column for name, column in columns.items() if not column.unit}, "weight")

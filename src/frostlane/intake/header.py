@@ -40,8 +40,8 @@ def find_header(table: Table, vocabulary: Vocabulary, mapping: Mapping[str, str]
     """`mapping` takes a column's letter or heading to a field's name, or to "" for a column that is to be left out."""
     for name in mapping.values():
         if name and name not in vocabulary.fields:
-            known = ", ".join(vocabulary.fields)
-            raise InputError(Text("There is no field “%(name)s”. Fields: %(known)s.", name=name, known=known))
+            names = ", ".join(vocabulary.fields)
+            raise InputError(Text("There is no field “%(name)s”. Fields: %(known)s.", name=name, known=names))
     top = [[cell or "" for cell in row[1:]] for row in table.cells.head(SEARCHED_ROWS).iter_rows()]
     by_heading = {heading_key(heading): name for heading, name in mapping.items() if heading_key(heading)}
 
@@ -56,7 +56,10 @@ def find_header(table: Table, vocabulary: Vocabulary, mapping: Mapping[str, str]
     if known(headings) < 2:  # Nothing is recognised, so offer the first full row for mapping by hand.
         height, headings = max(enumerate(top, 1), key=lambda candidate: len(set(candidate[1]) - {""}))
     if height < len(top) and _are_units(top[height]):
-        headings = [f"{name}({unit.strip('()（）')})" if is_unit(unit) else name for name, unit in zip(headings, top[height], strict=True)]
+        headings = [
+            f"{name}({unit.strip('()（）')})" if is_unit(unit) else name
+            for name, unit in zip(headings, top[height], strict=True)
+        ]
         height += 1
     chosen = {
         letter: vocabulary.as_field(heading, mapping[letter]) if mapping[letter] else None

@@ -9,6 +9,7 @@ from frostlane.intake.fields.quantities import DISTANCE, LENGTH, PALLETS, VOLUME
 from frostlane.intake.fields.typed import LONGEST_FIELD, tidied
 
 Holds = Literal["text", "words", "number", "weight", "money", "date"]
+NUMERIC = ("number", "weight", "money")
 
 _MEASURED = {unit for measure in (WEIGHT, VOLUME, PALLETS, LENGTH, DISTANCE) for unit in measure.units}
 _OTHER = "°c °f c f 度 摄氏度 华氏度 元 ¥ rmb cny yuan $ usd eur € 美元 箱 件 g 克 天 日 月 day 车 趟".split()  # noqa: SIM905
@@ -59,7 +60,9 @@ class Vocabulary:
 
     def meaning(self, heading: str) -> Meaning | None:
         for name, unit in _readings(heading):
-            if found := self._meanings.get(heading_key(name)):
+            found = self._meanings.get(heading_key(name))
+            # "Top" is not "to" in pallets.
+            if found and (not unit or found.field.holds in NUMERIC or _BRACKETS.search(_tidied(heading))):
                 return found._replace(unit=_fitting(unit, found.field) or found.unit)
         return None
 

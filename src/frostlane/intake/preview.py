@@ -29,7 +29,9 @@ class Problem:
             return self.text
         if self.column is None:
             return Text("Row %(row)s: %(cause)s", row=self.row, cause=self.text)
-        return Text("Row %(row)s, column %(column)s: %(cause)s", row=self.row, column=self.column.label, cause=self.text)
+        return Text(
+            "Row %(row)s, column %(column)s: %(cause)s", row=self.row, column=self.column.label, cause=self.text
+        )
 
     def in_row(self) -> Text:
         """For a place where the row is plain already."""
@@ -105,7 +107,7 @@ class Preview(Generic[T]):
                 name = entry.serial or getattr(value, "plate", "")
                 name = name if name and name not in taken else f"row {entry.rows[0]}"
                 taken.add(name)
-                value = replace(value, id=name)  # type: ignore[assignment]
+                value = replace(value, id=name)
             values.append(value)
         return values
 

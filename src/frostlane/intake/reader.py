@@ -1,9 +1,8 @@
 """The one reader of sheets, behind the pages, the API and the commands."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -12,13 +11,12 @@ import polars as pl
 
 from frostlane.freight.places import Gazetteer
 from frostlane.freight.rules import Rules
-from frostlane.intake import clues
-from frostlane.intake.fields import Ambiguous, Choice
+from frostlane.intake import clues, screening
 from frostlane.intake.fields.typed import BLANKS
 from frostlane.intake.header import Column, Header, find_header
 from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.preview import Entry, Preview, Problem, T
-from frostlane.intake.rows import EMPTY, Reading, Row
+from frostlane.intake.rows import Reading, Row
 from frostlane.tables import Limits, Table, read_tables
 from frostlane.text import Text
 
@@ -26,18 +24,16 @@ MOST_ROWS = 100_000
 MOST_SHEETS = 40
 DITTO = ("同上", "〃", "ditto")
 
-_TOTAL = re.compile(r"(?i)(?:本页)?(?:[合总小共累] *计|汇总|(?:grand |sub-?)?totals?|sum)(?:[ :：(（].*|[0-9].*)?")
-_FOOTER = re.compile(r"(?i)(?:备注|注意?|说明|制表人?|制单人?|填表人|审核人?|联系人|联系电话|日期|notes?|source) *[:：]|以下空白")
-
 
 def limits_for(most_rows: int) -> Limits:
+    scale = max(1, most_rows // MOST_ROWS)
     return Limits(
         rows=most_rows,
         spare_rows=most_rows // 10,
         columns=256,
         cells=most_rows * 60,
-        file_bytes=(30 << 20) * most_rows // MOST_ROWS,
-        unpacked_bytes=(200 << 20) * most_rows // MOST_ROWS,
+        file_bytes=(30 << 20) * scale,
+        unpacked_bytes=(200 << 20) * scale,
     )
 
 
@@ -69,8 +65,7 @@ def read_sheet(
     preview.sheet_problems = list(_header_problems(header, kind))
     if preview.sheet_problems:
         return preview
-    if table.cells.height - header.height > most_rows:
-        Limits(rows=most_rows).check_shape(table.cells.height, 1)
+    Limits(rows=most_rows).check_shape(table.cells.height - header.height, 1)
     cells, columns = _cells_by_field(table, header), header.fields
     reading = Reading(
         now=now,
@@ -81,14 +76,13 @@ def read_sheet(
         inferred=clues.inferred_answers(cells, columns),
         decimal_mark_in_doubt=clues.decimal_mark_in_doubt(cells, columns, table.separator),
     )
-    rows = _rows(cells, reading)
-    _check_merged_totals(table, columns, rows)
-    _check_spilt_cells(table, header, mapping or {}, rows)
-    preview.entries = [_entry(row, kind) for row in (_grouped(rows) if kind.has_parts else rows.values())]
-    _skip_what_is_no_data(preview, rows)
-    if not kind.keeps_repeats:
-        _skip_repeats(preview.entries, columns.get(kind.named_by), kind.named_by)
+    rows = screening.with_layout_checked(_rows(cells, reading), table, header, mapping or {})
+    in_parts = kind.has_parts and "id" in columns and cells["id"].drop_nulls().is_duplicated().any()
+    preview.entries = [_entry(row, kind) for row in (_grouped(rows) if in_parts else rows)]
     preview.questions = list(reading.questions.values())
+    screening.skip_what_is_no_data(preview)
+    if not kind.keeps_repeats:
+        screening.skip_repeats(preview, kind.named_by)
     return preview
 
 
@@ -135,49 +129,15 @@ def _cells_by_field(table: Table, header: Header) -> pl.DataFrame:
     return table.cells.slice(header.height).select("row", *(cells(*pair) for pair in header.fields.items()))
 
 
-def _rows(cells: pl.DataFrame, reading: Reading) -> dict[int, Row]:
+def _rows(cells: pl.DataFrame, reading: Reading) -> Iterator[Row]:
     names = cells.columns[1:]
-    return {
-        number: Row(number, {name: text for name, text in zip(names, texts, strict=True) if text}, reading)
-        for number, texts in zip(cells["row"].to_list(), cells.drop("row").iter_rows(), strict=True)
-    }
+    for number, *texts in cells.iter_rows():
+        yield Row(number, {name: text for name, text in zip(names, texts, strict=True) if text}, reading)
 
 
-def _check_merged_totals(table: Table, columns: dict[str, Column], rows: dict[int, Row]) -> None:
-    adding_up = {column.letter: name for name, column in columns.items() if column.field and column.field.adds_up}
-    for letter, first, last in table.merged:
-        if letter in adding_up and first in rows:
-            for number in range(first, min(last, first + len(rows)) + 1):
-                if number in rows and adding_up[letter] in rows[number].cells:
-                    rows[number].get(adding_up[letter], _once_confirmed, text=f"{letter}{first}:{letter}{last}")
-
-
-def _once_confirmed(area: str) -> str:
-    if ":" not in area:
-        return area
-    doubt = Ambiguous(
-        area,
-        "merged",
-        Choice("each", "each", Text("Yes, it is each row's own figure")),
-        question=Text("A figure is merged over several rows, as in %(area)s. Does each row have all of it?", area=area),
-    )
-    doubt.text = Text("The cells %(area)s are merged. If the figure is a total, give each row its share.", area=area)
-    raise doubt
-
-
-def _check_spilt_cells(table: Table, header: Header, mapping: Mapping[str, str], rows: dict[int, Row]) -> None:
-    """An unquoted comma, as in 6,500, pushes a row's later cells into the wrong columns and its last past the end."""
-    last = max(at for at, column in enumerate(header.columns) if column.heading or column.field)
-    beyond = [column for column in header.columns[last + 1 :] if column.letter not in mapping]
-    if table.separator and beyond:
-        cause = Text("This cell has no heading. A comma in an earlier cell may have split it in two.")
-        for number in table.cells.slice(header.height).drop_nulls(beyond[0].letter)["row"]:
-            rows[number].problems.append(Problem(cause, number, beyond[0]))
-
-
-def _grouped(rows: dict[int, Row]) -> Iterator[Row]:
+def _grouped(rows: Iterable[Row]) -> Iterator[Row]:
     firsts: dict[str | int, Row] = {}
-    for row in rows.values():
+    for row in rows:
         first = firsts.setdefault(row.cells.get("id", row.number), row)
         if first is not row:
             first.more.append(row)
@@ -192,42 +152,3 @@ def _entry(row: Row, kind: Kind[T]) -> Entry[T]:
         row.problems += part.problems
         row.assumptions += part.assumptions
     return Entry(numbers, None if row.problems else value, row.problems, row.assumptions, row.cells.get("serial", ""))
-
-
-def _skip_what_is_no_data(preview: Preview[T], rows: dict[int, Row]) -> None:
-    """Only a row that fails is looked at, so a firm called Total keeps its deals."""
-    bad = {entry.rows[0]: entry for entry in preview.of_state("bad")}
-    headings = {column.heading for column in preview.header.columns} | set(
-        preview.table.cells.row(preview.header.height - 1)
-    )
-    for number, *cells in preview.table.cells.filter(pl.col("row").is_in(list(bad))).iter_rows():
-        texts = [cell for cell in cells if cell]
-        has_gaps = any(problem.text == EMPTY for problem in bad[number].problems)
-        if has_gaps and any(map(_TOTAL.fullmatch, texts)):
-            bad[number].skipped = Text("A totals row.")
-        elif headings.issuperset(texts):
-            bad[number].skipped = Text("The headings again.")
-        elif (len(texts) <= 4 and _FOOTER.match(texts[0])) or rows[number].cells.keys() <= {"serial"}:
-            bad[number].skipped = Text("Not a row of data: “%(text)s”.", text=texts[0][:30])
-    skipped = {number for number, entry in bad.items() if entry.skipped}
-    questions = rows[next(iter(skipped))].reading.questions if skipped else {}
-    for topic, question in list(questions.items()):
-        question.rows = [number for number in question.rows if number not in skipped]
-        if not question.rows:
-            del questions[topic]
-
-
-def _skip_repeats(entries: list[Entry[T]], id_column: Column | None, named_by: str) -> None:
-    seen: dict[object, Entry[T]] = {}
-    for entry in entries:
-        if entry.value is None:
-            continue
-        name = getattr(entry.value, named_by)
-        first = seen.setdefault(name or (entry.value, entry.serial), entry)
-        if first is entry:
-            continue
-        if first.value != entry.value:
-            cause = Text("Row %(row)s has the same name or number, with other details.", row=first.rows[0])
-            entry.problems.append(Problem(cause, entry.rows[0], id_column))
-        else:
-            entry.skipped = Text("The same as row %(row)s. To keep both, give each its own id.", row=first.rows[0])

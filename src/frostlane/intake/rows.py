@@ -1,5 +1,6 @@
 """One row on its way to a value. Every cell is tried, so that all of a row's problems are reported at once."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -13,12 +14,13 @@ from frostlane.intake.fields import Ambiguous, parse_time, parse_window
 from frostlane.intake.fields.numbers import check_decimal_mark
 from frostlane.intake.fields.typed import too_long
 from frostlane.intake.header import Column
+from frostlane.intake.headings import NUMERIC
 from frostlane.intake.preview import Problem, Question
 from frostlane.text import Text
 
 V = TypeVar("V")
-NUMERIC = ("number", "weight", "money")
 MOST_QUESTIONS_A_CELL = 4
+_NEEDS_CLEANING = re.compile(r"[^ -~一-鿿]|  |^#")
 EMPTY = Text("This cell is empty, and is needed.")
 
 
@@ -93,15 +95,16 @@ class Row:
 
     def get(self, name: str, parse: Callable[..., V], *arguments: Hashable, text: str = "") -> V | None:
         """The value of a field's cell, or of `text` in its place. None if it is blank or has a problem."""
-        text = text or self.cells.get(name, "")
         if not text:
-            return None
+            if name not in self.cells:
+                return None
+            text = self.cells[name]
         key = (name, parse, text, arguments)
         outcome = self.reading.outcomes.get(key)
         if outcome is None:
             outcome = self.reading.outcomes[key] = self.reading.settle(name, parse, text, arguments)
-        value: V | None
-        value, error, questions = outcome
+        value: V | None = outcome.value
+        _value, error, questions = outcome
         for question in questions:
             if question.rows[-1:] != [self.number]:
                 question.rows.append(self.number)
@@ -120,6 +123,9 @@ class Row:
         return self.reading.columns[name].unit if name in self.reading.columns else ""
 
     def text(self, name: str, longest: int = 60) -> str:
+        cell = self.cells.get(name, "")
+        if len(cell) <= longest and not _NEEDS_CLEANING.search(cell):
+            return cell
         return self.get(name, _plain_text, longest, name == "note") or ""
 
     def note(self) -> str:
@@ -150,7 +156,7 @@ class Row:
 def _plain_text(text: str, longest: int, many_lines: bool) -> str:
     if len(text) > longest:
         raise too_long(text, longest)
-    if text in ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"):
+    if re.fullmatch(r"#(?:N/A|NAME\?|[A-Z/0]+!)", text):
         raise InputError(Text("The cell holds the spreadsheet error %(error)s.", error=text))
     kept = "".join(char for char in text if char.isspace() or unicodedata.category(char) != "Cc")
     return unicodedata.normalize("NFC", "\n".join(kept.splitlines()) if many_lines else " ".join(kept.split()))

@@ -14,6 +14,7 @@ from frostlane.tables.table import Limits, Table, letter, numbered, stripped
 from frostlane.tables.writing import DEFUSED
 from frostlane.text import Text
 
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 # A tie goes to the earlier: a comma is the likeliest to be part of a value, as in `1;2;3,5`.
 SEPARATORS = ("\t", "::", ";", "|", ",", "，")
 STAND_IN = "\x1f"
@@ -45,7 +46,9 @@ def read_delimited(data: bytes, limits: Limits, encoding: str | None, separator:
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     if encoding is None:
-        found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+        # A table of codes and signs looks garbled to the library, so it may reject none for that, nor rank UTF-8 down.
+        readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
+        found = next((reading for reading in readings if reading.encoding == "utf_8"), readings.best())
         if found is None:
             raise InputError(Text("The file is not a table in a known format or encoding. Save it as xlsx or CSV."))
         encoding = found.encoding

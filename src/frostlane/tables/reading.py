@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -94,6 +95,8 @@ def _tables(
         return workbooks.read_xlsx(parts, limits, sheet)
     if data.startswith(PARQUET) and data.endswith(PARQUET):
         return iter([_read_parquet(data, limits)])
+    if re.match(rb"(?i)\W{0,20}<(?:\?xml|!doctype html|html|table|meta)", data):  # Many systems export this as .xls.
+        raise InputError(Text("The file is a web page or XML, not a table. Open it in Excel and save it as xlsx."))
     return iter([read_delimited(data, limits, encoding, separator, comments)] if data.strip() else [])
 
 

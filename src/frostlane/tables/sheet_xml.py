@@ -15,9 +15,11 @@ MAX_SHEET_CELLS = 50_000_000
 """The parser holds a sheet's whole rectangle in memory, however few cells have a value."""
 
 CELL = r"<(?:\w+:)?c"
-REFERENCE = r"""\br\s*=\s*["']([A-Za-z]+)(\d+)"""
+REFERENCE = r"""\br\s*=\s*["']([A-Za-z]+)([0-9]+)"""
 FILLED_CELL = CELL + r"(?:\s[^>]*[^/])?>"
+USUAL_CELL = CELL + r'\s+r="{}"(?:[^>]*[^/])?>'
 ERROR_CELL = CELL + r'\s[^>]*\bt="e"[^>]*>(?s:.*?)</(?:\w+:)?c>'
+UNCALCULATED_CELL = r"<c\s[^>]*><f[^>]*>[^<]*</f>(?:<v\s*/>|<v></v>)?</c>"
 MERGED_CELLS = r'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"'
 DAY_FORMATS = frozenset({*range(14, 18), *range(27, 32), 36, *range(50, 55), 57, 58})
 """The built-in number formats that show a day and no time. Those from 27 on are Chinese."""
@@ -60,19 +62,17 @@ def _matches(xml: pl.Series, pattern: str) -> pl.Series:
 
 def check_extent(xml: pl.Series, limits: Limits) -> None:
     """Refuse a sheet by where its cells lie, before the parser makes room for them."""
-    cells = _matches(xml, FILLED_CELL)
-    # Stripping digits, not capturing groups, keeps a million cells to a fraction of a second.
-    references = _matches(xml, CELL + r'\s+r="[A-Z]+\d+"(?:[^>]*[^/])?>').str.split('"').list.get(1)
-    if len(references) < len(cells):
-        references = cells.str.extract(REFERENCE, 0).str.extract(r"\w+$", 0).drop_nulls().str.to_uppercase()
-    columns = references.str.strip_chars_end("0123456789").unique()
-    width = max((position(column[:4]) + 1 for column in columns), default=0)
-    height = _largest(references.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-    if len(references) < len(cells):  # Such a cell lies just after the one before it.
-        rows = xml.str.split("row>").explode()
-        width += _largest(rows.str.count_matches(CELL + r"[\s/>]"))
-        height = max(height, _largest(_matches(xml, r"<(?:\w+:)?row\s[^>]*").str.extract(r"\br\s*=\s*.(\d+)")))
-        limits.check_shape(max(height, len(rows) - 1), width)
+    usual = xml.str.count_matches(USUAL_CELL.format(r"[A-Z]+[0-9]+")).item()
+    if usual == xml.str.count_matches(FILLED_CELL).item():
+        # A sheet within A1:Z99999 is small enough to parse first, so only the cells beyond are looked at.
+        cells, width, height = _matches(xml, USUAL_CELL.format("(?:[A-Z]{2,}[0-9]+|[A-Z][0-9]{6,})")), 0, 0
+    else:  # A cell that does not say where it is lies just after the one before it.
+        cells, rows = _matches(xml, FILLED_CELL), _matches(xml, r"<(?:\w+:)?row(?:\s[^>]*)?>")
+        width = _largest(xml.str.split("row>").explode().str.count_matches(CELL + r"[\s/>]"))
+        height = max(len(rows), _largest(rows.str.extract(r"\br\s*=\s*.([0-9]+)")))
+    where = cells.str.extract_groups(REFERENCE).struct.unnest().drop_nulls()
+    width += max((position(column[:4]) + 1 for column in where["1"].unique()), default=0)
+    height = max(height, _largest(where["2"]))
     limits.check_shape(height, width)
     Limits(cells=MAX_SHEET_CELLS).check_shape(height, width)
 
@@ -91,14 +91,10 @@ def check_shared_text(xml: pl.Series, shared: bytes, limits: Limits) -> None:
 
 
 def with_errors(grid: pl.DataFrame, xml: pl.Series) -> pl.DataFrame:
-    """Put back `#REF!` and its like, which the parser gives as empty cells and so as "not stated"."""
-    if not xml.str.contains('t="e"', literal=True).item():
-        return grid
+    """Put back `#REF!`, and formulas that were never calculated. The parser gives them as empty, so as "not stated"."""
     errors: dict[str, dict[int, str]] = {}
-    for cell in _matches(xml, ERROR_CELL):
+    for cell in pl.concat([_matches(xml, ERROR_CELL), _matches(xml, UNCALCULATED_CELL)]):
         where, shown = re.search(REFERENCE, cell), re.search(r"v>(#[^<]*)<", cell)
-        if where and where[1] in grid.columns and 0 < int(where[2]) <= grid.height:
-            errors.setdefault(where[1], {})[int(where[2]) - 1] = shown[1] if shown else "#N/A"
+        if where and where[1] in grid.columns and 0 < int(where[2]) <= grid.height and 't="str"' not in cell:
+            errors.setdefault(where[1], {})[int(where[2]) - 1] = shown[1] if shown else "#UNCALCULATED!"
     return grid.with_columns(grid[name].scatter(list(found), list(found.values())) for name, found in errors.items())
-
-

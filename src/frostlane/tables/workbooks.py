@@ -15,7 +15,7 @@ import xlrd
 
 from frostlane.errors import InputError
 from frostlane.tables import sheet_xml
-from frostlane.tables.table import Area, Limits, Table, letter, numbered, position, stripped
+from frostlane.tables.table import Area, Limits, Table, letter, numbered, stripped
 from frostlane.text import Text
 
 WORKBOOK = "xl/workbook.xml"
@@ -32,6 +32,7 @@ def read_xlsx(parts: dict[str, bytes], limits: Limits, wanted: str | None) -> It
         sheet_xml.check_extent(xml, limits)
         sheet_xml.check_shared_text(xml, parts.get("xl/sharedStrings.xml", b""), limits)
         sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        limits.check_shape(sheet.height, sheet.width)
         if sheet.width and sheet.height:
             grid = sheet.to_polars()
             grid.columns = [letter(column.absolute_index) for column in sheet.available_columns()]
@@ -99,12 +100,14 @@ def _visible_sheets(parts: dict[str, bytes]) -> dict[str, str]:
 def _table(grid: pl.DataFrame, name: str, merged: list[Area]) -> Table:
     # A time of day comes dated with the day from which Excel counts.
     grid = stripped(grid.select(pl.all().str.replace("^(?:1899-12-3[01]|1904-01-01) ", "")))
-    tall = [area for area in merged if area.column in grid.columns and 0 < area.first_row < area.last_row]
+    clipped = (area._replace(last_row=min(area.last_row, grid.height)) for area in merged)
+    tall = [area for area in clipped if area.column in grid.columns and 0 < area.first_row < area.last_row]
+    if sum(area.last_row - area.first_row for area in tall) > grid.height * grid.width:
+        raise ValueError("merged cells overlap")
     sources: dict[str, list[int]] = {}
     for column, first, last in tall:
         if column not in sources:
             sources[column] = list(range(grid.height))
-        last = min(last, grid.height)
         sources[column][first:last] = [first - 1] * (last - first)
     grid = grid.with_columns(grid[column].gather(source) for column, source in sources.items())
     return Table(numbered(grid), sheet=name, merged=tuple(tall))

@@ -60,3 +60,13 @@ def test_a_new_choice_is_shown_before_anything_is_saved(client_of, shipper):
     assert not Cargo.objects.exists()
     client.post(address, form | {"was:answer:朝阳": "朝阳市"})
     assert Cargo.objects.count() == 2
+
+
+def test_a_dispatcher_can_choose_the_company_in_the_preview_and_nobody_else_can(
+    client_of, dispatcher, shipper, outsider
+):
+    choice = {"whole:company": outsider.company_id, "was:whole:company": ""}
+    upload = received(dispatcher, SHEET).upload
+    assert "No column names the company" in client_of(dispatcher).get(upload.get_absolute_url()).text
+    assert "Import 1 good row" in client_of(dispatcher).post(f"/import/{upload.pk}/decide/", choice, follow=True).text
+    assert client_of(shipper).post(f"/import/{received(shipper, SHEET).upload.pk}/decide/", choice).status_code == 403

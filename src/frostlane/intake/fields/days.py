@@ -1,5 +1,6 @@
 """Which day a few words mean: 明天, 周五, 1月5日, 5 Jan, 2027/1/5, 05/01/2027."""
 
+import functools
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -24,10 +25,14 @@ _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|
 _NTH = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _YEAR_FIRST = r"[0-9]{4} ?[-/.年] ?[0-9]{1,2} ?[-/.月] ?[0-9]{1,2} ?[日号]?|[0-9]{8}"
 _CHINESE = r"(?:[0-9]{2}年)?[0-9]{1,2} ?月 ?[0-9]{1,2} ?[日号]?|[0-9]{1,2}[./][0-9]{1,2}[日号]"
-_NAMED_MONTH = rf"(?:{_NTH}[- ]?{_MONTH}|{_MONTH}[- ]?{_NTH})(?:,?[- ]?[0-9]{{4}}|-[0-9]{{2}}(?![0-9:]))?"
+_NAMED_MONTH = (
+    rf"(?:{_NTH} {_MONTH}|{_MONTH} {_NTH},) [0-9]{{2}}(?=$| [0-9]+:)"
+    rf"|(?:{_NTH}[- ]?{_MONTH}|{_MONTH}[- ]?{_NTH})(?:,?[- ]?[0-9]{{4}}|-[0-9]{{2}}(?![0-9:]))?"
+)
 _FIGURES = "|".join(
     rf"[0-9]{{1,2}}{mark}[0-9]{{1,2}}(?:{mark}(?:[0-9]{{4}}|[0-9]{{2}}))?" for mark in ("/", r"\.", "-")
 )
+_IN_FIGURES = re.compile(_FIGURES)
 _DAY_OF_MONTH = r"[0-9]{1,2}[日号]"
 _SPELLINGS = "|".join([_YEAR_FIRST, _CHINESE, _NAMED_MONTH, _FIGURES, _DAY_OF_MONTH, *DAYS_AHEAD])
 DATE = rf"(?:{_SPELLINGS})(?!(?<=[0-9])[0-9:点时])"
@@ -43,13 +48,16 @@ class Calendar(NamedTuple):
 
 def day_of(words: str, calendar: Calendar, whole: str) -> date:
     """The day that `words` mean. They match `DATE` or `WEEKDAY`, and are a part of the text `whole`."""
+    return _one_order(words, calendar, whole) if _IN_FIGURES.fullmatch(words) else _plain_day(words, calendar)
+
+
+@functools.lru_cache(maxsize=4096)
+def _plain_day(words: str, calendar: Calendar) -> date:
     today = calendar.today
     if words in DAYS_AHEAD:
         return today + timedelta(DAYS_AHEAD[words])
     if re.fullmatch(WEEKDAY, words):
         return _weekday(words, calendar)
-    if re.fullmatch(_FIGURES, words):
-        return _one_order(words, calendar, whole)
     numbers = [int(number) for number in re.findall("[0-9]+", words)]
     if re.fullmatch(_DAY_OF_MONTH, words):
         start = max(calendar.earliest or date.min, today - timedelta(7))

@@ -85,8 +85,10 @@ def _price(typed: str, unit: str) -> tuple[Decimal, str] | None:
     text = tidied(typed)
     if _UNSTATED.fullmatch(text):
         return None
+    text = re.sub(r"^每([^0-9 ]+?) ?([0-9].*)", r"\2/\1", text)  # 每吨380
     if _FOREIGN.search(text + unit):
-        raise InputError(Text("Prices are in yuan. Convert “%(typed)s”.", typed=f"{typed} {unit}".strip()))
+        shown = f"{typed} {unit}".strip()
+        raise InputError(Text("Prices are in yuan. Convert “%(typed)s”.", typed=shown))
     if "万" not in unit:  # A fen is the smallest coin, so 6.500 may be six and a half thousand.
         check_decimal_mark(typed, ".")
     plain = re.sub(r"(?<=[0-9])块(?=[0-9])", ".", in_figures(_PER.sub("/", text)))

@@ -13,7 +13,9 @@ _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000, "w": 10
 # 千克, 千米, kg and km are units, not thousands.
 _POWER = r"(?:[十百万]|千(?![克米])|(?<=[0-9])[kw](?![a-z]))"
 _NUMERAL = re.compile(rf"(?:{NUMBER}|[零〇一二两三四五六七八九]|{_POWER})+")
+_NO_PLAIN_DIGIT = re.compile(rf"[零〇一二两三四五六七八九]|{_POWER}")
 _NUMERAL_PARTS = re.compile(rf"{NUMBER}|.")
+_PLAIN = re.compile(rf"{NUMBER}(?:吨|方|斤|kg|t)?")
 _GROUPED = re.compile(r"[0-9]+(?:[.,][0-9]+| [0-9]{3}(?![0-9])|'[0-9]{3})+")
 _EITHER_MARK = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2})([.,])([0-9]{3})(?![0-9]|[.,][0-9]| ?[万千wk](?![a-z克]))")
 _EXPONENT = re.compile(rf"{NUMBER}e[-+]?[0-9]{{1,2}}(?![0-9])")
@@ -21,6 +23,8 @@ _EXPONENT = re.compile(rf"{NUMBER}e[-+]?[0-9]{{1,2}}(?![0-9])")
 
 def in_figures(text: str) -> str:
     """Tidied text with every number in plain digits and a decimal point. What is no number is left as it is."""
+    if _PLAIN.fullmatch(text):
+        return text
     text = _GROUPED.sub(_ungrouped, text)
     text = _EXPONENT.sub(lambda found: f"{Decimal(found[0]):f}", text)
     text = re.sub(r"(?<=[0-9]) (?=[万千k](?![a-z]))", "", text)
@@ -28,7 +32,7 @@ def in_figures(text: str) -> str:
 
 
 def with_arabic_numerals(text: str) -> str:
-    return _NUMERAL.sub(_numeral, text)
+    return _NUMERAL.sub(_numeral, text) if _NO_PLAIN_DIGIT.search(text) else text
 
 
 def check_decimal_mark(typed: str, marks: str = ".,") -> None:
@@ -92,6 +96,6 @@ def _value(parts: list[str]) -> Decimal | None:
             pending = Decimal(_DIGITS.get(part, part))
     if pending is None or not last_power or after_zero:
         return total + (pending or 0)
-    # Digits after the last power are the next places down: 1万2 is 12,000 and 1万25 is 12,500.
-    rest = pending * last_power / 10 ** len(str(int(pending)))
+    # Digits after the last power are the next places down: 1万2 is 12,000 and 1万05 is 10,500.
+    rest = pending * last_power / 10 ** len(parts[-1].partition(".")[0])
     return total + rest if pending < last_power else None

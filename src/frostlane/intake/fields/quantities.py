@@ -1,5 +1,6 @@
 """Weights, volumes, lengths and counts."""
 
+import functools
 import re
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
@@ -71,6 +72,7 @@ DISTANCE = Measure(
 COUNT = Measure(Text("a whole number"), "1, 2", _units({"1": "个 人 名 位"}), 1_000_000, "1 ~ 1000000")
 
 _ROUGHLY = re.compile(r"^(?:大?约为?|大概|共|about|approx\.?|ca\.|[~≈+])|(?:左右|上下|以内|整)$")
+_IDLE_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
 _UNIT = r"[^0-9.~\-到至]*"
 _AMOUNT = re.compile(rf"(?:({NUMBER})({_UNIT})[~\-到至])?({NUMBER})({_UNIT})([0-9]{{1,2}})?\.?")
 _BODY_WORD = re.compile(r"冷藏|冷冻|冷链|保温|厢式|箱式|半挂|高栏|货?车|挂|\breefer\b|\btrailer\b|\btruck\b")
@@ -156,9 +158,10 @@ def out_of_range(text: str, bounds: str) -> InputError:
     )
 
 
+@functools.lru_cache(maxsize=65_536)
 def _squeezed(text: str) -> str:
     # A space between two figures stays, so that "1 2" is not twelve.
-    return _ROUGHLY.sub("", re.sub(r"(?<![0-9]) | (?![0-9])", "", in_figures(tidied(text))))
+    return _ROUGHLY.sub("", _IDLE_SPACE.sub("", in_figures(re.sub("^半", "0.5", tidied(text)))))
 
 
 def _measured(text: str, measure: Measure, unit: str) -> int:
@@ -170,7 +173,7 @@ def _measured(text: str, measure: Measure, unit: str) -> int:
 
 def _amount(text: str, measure: Measure, bare_unit: str) -> Decimal:
     """The amount in the measure's smallest unit. Of a range, it is the top."""
-    found = _AMOUNT.fullmatch(re.sub("^半", "0.5", _squeezed(text)))
+    found = _AMOUNT.fullmatch(_squeezed(text))
     if not found:
         raise unreadable(text, measure.name, measure.examples)
     low, low_unit, number, unit, decimals = found.groups("")

@@ -137,6 +137,8 @@ def _other_reading(figures: _Figures, found: TempRange, usual: TempRange | None,
         if (_is_frozen(usual) and any(map(float, ends))) or (usual is None and least >= 18):
             colder, warmer = sorted(-float(end) + 0.0 for end in (low or high, high or low))
             return spelled(TempRange(colder if low else None, warmer if high else None))
+        if low and high and float(low) > float(high):  # 25~15
+            return spelled(TempRange(-float(low), float(high)))
     elif low.startswith("-") and high[:1].isdigit() and 0 < float(high) != -float(low):
         if _is_frozen(usual) or (joined_by_dash and least < -5):  # -18-22
             return spelled(TempRange(*sorted([least, -float(high)])))

@@ -42,6 +42,7 @@ _ONE_MOMENT = re.compile(_MOMENT)
 _JOINER = re.compile(r" ?(?:[-~]+|到|至|\bto\b|\buntil\b) ?")
 _BEFORE = re.compile(r"^(?:by|before) | ?[之以]?前(?:到达?|送达|装货?)?$")
 _AFTER = re.compile(r"^after | ?(?:[之以]?后|起)$")
+_NO_SHORTHAND = re.compile(r"(?:[0-9]+年)?(?:[0-9]+月[0-9]+日)?[-0-9/.: ~]*")
 _SHORTHANDS = {
     r"^(?:随时|现在|即时|立即|马上|即日起?|now|asap)(?:可?装货?)?$": "今天",
     r"([今明])([早晚])": r"\1天\2",
@@ -72,11 +73,13 @@ def parse_window(text: str, now: datetime, zone: str, earliest: date | None = No
         return exact, exact
     typed = _prepared(text)
     calendar = Calendar(now.astimezone(local).date(), earliest)
-    first, last = _span(text, _AFTER.sub("", _BEFORE.sub("", typed)), calendar)
+    until = _BEFORE.sub("", typed)
+    span = _AFTER.sub("", until)
+    first, last = _span(text, span, calendar)
     if first.day is None or last.day is None:
         raise InputError(Text("“%(typed)s” has no day. Write it like: 明天 8:00, 2027-01-05 08:00.", typed=text))
-    opens = timedelta() if _BEFORE.search(typed) else first.start
-    closes = LAST_MINUTE if _AFTER.search(typed) else last.end
+    opens = timedelta() if until != typed else first.start
+    closes = LAST_MINUTE if span != until else last.end
     start, end = _local(first.day, opens, first.offset, local), _local(last.day, closes, last.offset, local)
     if end < start:
         raise InputError(Text("“%(typed)s” ends before it starts.", typed=text))
@@ -153,8 +156,12 @@ def _exact(text: str, local: tzinfo) -> datetime | None:
     return found if found and found.utcoffset() == found.replace(fold=1).utcoffset() else None
 
 
+@functools.lru_cache(maxsize=256)
 def _prepared(text: str) -> str:
-    typed = re.sub(f"({CHINESE_WEEK})([一二三四五六日天])", lambda day: f"周{weekday(day[2]) + 1} ", tidied(text))
+    typed = tidied(text)
+    if _NO_SHORTHAND.fullmatch(typed):
+        return typed
+    typed = re.sub(f"({CHINESE_WEEK})([一二三四五六日天])", lambda day: f"周{weekday(day[2]) + 1} ", typed)
     typed = with_arabic_numerals(typed).replace(" )", ")").strip()
     for shorthand, longhand in _SHORTHANDS.items():
         typed = re.sub(shorthand, longhand, typed)
@@ -169,8 +176,8 @@ def _span(text: str, typed: str, calendar: Calendar) -> tuple[_Moment, _Moment]:
         return only, only
     for joiner in _JOINER.finditer(typed, 1):
         left, right = _ONE_MOMENT.fullmatch(typed[: joiner.start()]), _ONE_MOMENT.fullmatch(typed[joiner.end() :])
-        # A bare hour ends a window only if a clock time starts it: 8-12点, but not 1月5日-12.
-        if left and right and right[0] and (left["clock"] or not _is_bare_hour(right)):
+        # A time of day ends a window only if one starts it: 8-12点, but not 1月5日-12.
+        if left and right and right[0] and (left["clock"] or left["period"] or right["date"] or not right["clock"]):
             return _between(text, left, right, calendar)
     raise _no_time(text)
 
@@ -215,15 +222,18 @@ def _moment(text: str, parts: dict[str, str], calendar: Calendar) -> _Moment:
         raise InputError(Text("In “%(typed)s” the date does not fall on that weekday.", typed=text))
     later = DAY if parts["next_day"] else timedelta()
     if parts["clock"]:
-        clock = _clock(text, parts["clock"], parts["half"] or parts["period"]) + later
-        return _Moment(day, clock, clock, _offset(parts["offset"]))
+        clock = _clock(parts["clock"], parts["half"] or parts["period"])
+        if clock is None:
+            raise _no_time(text)
+        return _Moment(day, clock + later, clock + later, _offset(parts["offset"]))
     if not (words or parts["period"]):
         raise _no_time(text)
     opens, closes = PERIODS.get(parts["period"], (0, 24))
     return _Moment(day, timedelta(hours=opens) + later, min(timedelta(hours=closes), LAST_MINUTE) + later)
 
 
-def _clock(text: str, clock: str, period: str) -> timedelta:
+@functools.lru_cache(maxsize=4096)
+def _clock(clock: str, period: str) -> timedelta | None:
     hour, minute, second = [*map(int, re.findall("[0-9]+", clock.replace("半", "30"))), 0, 0][:3]
     opens = PERIODS.get(period, (0, 0))[0]
     if hour == 12 and period in ("am", "凌晨"):
@@ -233,10 +243,8 @@ def _clock(text: str, clock: str, period: str) -> timedelta:
     elif (opens >= 12 and hour < 12) or (opens == 11 and hour < 4):
         hour += 12
     elif hour > 24 or (hour == 24 and minute):
-        raise _no_time(text)
-    if minute > 59 or second > 59:
-        raise _no_time(text)
-    return timedelta(hours=hour, minutes=minute, seconds=second)
+        return None
+    return timedelta(hours=hour, minutes=minute, seconds=second) if minute < 60 and second < 60 else None
 
 
 def _offset(typed: str) -> tzinfo | None:
@@ -251,8 +259,10 @@ def _local(day: date, since_midnight: timedelta, offset: tzinfo | None, local: t
         raise no_such_day(str(day))
     found = datetime.combine(day, time(), offset or local) + since_midnight
     again = found.replace(fold=1)
+    if found.utcoffset() == again.utcoffset():
+        return found.astimezone(local)
     # Where clocks change at midnight, a bare day still has a start and an end.
-    if found.utcoffset() == again.utcoffset() or since_midnight in (timedelta(), LAST_MINUTE):
+    if since_midnight in (timedelta(), LAST_MINUTE):
         return found.astimezone(UTC).astimezone(local)
     shown = f"{found:%Y-%m-%d %H:%M}"
     if found.timestamp() > again.timestamp():

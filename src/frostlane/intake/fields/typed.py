@@ -10,6 +10,7 @@ from frostlane.text import Text
 LONGEST_FIELD = 100
 BLANKS = frozenset({"", "-", "--", "—", "——", "–", "/", "\\", "／", "无", "暂无", "n/a", "na", "null", "none"})
 
+_UNUSUAL = re.compile("[^ -~一-鿿]")
 _LOOKALIKES = str.maketrans("−‐‑‒﹣〜。º’", "-----~.°'", "\u200b\u200e\u200f\u202a\u202c\ufeff")
 
 
@@ -24,10 +25,15 @@ class Choice(NamedTuple):
 class Ambiguous(InputError):
     """Text with several readings. Cells that raise it with the same `topic` are settled by one answer."""
 
-    def __init__(self, typed: str, topic: str, *choices: Choice, question: Text | None = None) -> None:
+    def __init__(
+        self, typed: str, topic: str, *choices: Choice, question: Text | None = None, message: Text | None = None
+    ) -> None:
         spellings = " / ".join(f"“{choice.spelling}”" for choice in choices)
         super().__init__(
-            Text("“%(typed)s” can be read in more than one way. Write one of: %(ways)s.", typed=typed, ways=spellings)
+            message
+            or Text(
+                "“%(typed)s” can be read in more than one way. Write one of: %(ways)s.", typed=typed, ways=spellings
+            )
         )
         self.topic = topic
         self.choices = choices
@@ -50,9 +56,8 @@ def tidied(text: str) -> str:
     """Lower case, with full-width forms, dashes and spaces made plain."""
     if len(text) > LONGEST_FIELD:
         raise too_long(text, LONGEST_FIELD)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
-        text = re.sub("[–—―]+", "-", text)
+    if _UNUSUAL.search(text):
+        text = re.sub("[–—―]+", "-", unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)))
     return " ".join(text.lower().split())
 
 

@@ -8,19 +8,28 @@ from frostlane.freight.listings import CHINA_ZONE, Cargo, TempRange
 from frostlane.intake.fields import parse_flag, parse_money, parse_pallets, parse_volume, parse_weight
 from frostlane.intake.fields.money import parse_unit_price
 from frostlane.intake.headings import Field, Vocabulary
-from frostlane.intake.kinds import shared, stops
+from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
-from frostlane.intake.kinds.shared import scaled, time_cell
+from frostlane.intake.kinds.shared import scaled
+from frostlane.intake.kinds.when import time_cell
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
 from frostlane.text import Text
 
 FLAGS = ("whole_truck", "halal", "sealed", "storage_only")
+PICKUP = when.WindowFields("pickup", "pickup_from", "pickup_to", "pickup_date")
+DELIVERY = when.WindowFields("delivery", "deliver_from", "deliver_by", "delivery_date")
 FIELDS = [
     shared.id_field("货源编号 货单号 订单号 运单号 订单编号 cargoid loadid orderid orderno loadno"),
     shared.SERIAL,
     *stops.LANE,
-    Field("goods", "text", "货物名称", "品名 货物 货名 货品 货品名称 商品 商品名称 产品名称 commodity product", "货物类型 品类 cargo item"),
+    Field(
+        "goods",
+        "text",
+        "货物名称",
+        "品名 货物 货名 货品 货品名称 商品 商品名称 产品名称 commodity product",
+        "货物类型 品类 cargo item",
+    ),
     Field(
         "weight",
         "weight",
@@ -35,13 +44,29 @@ FIELDS = [
     *shared.TEMPERATURE,
     Field("pickup", "date", "装货时间", "装车时间 提货时间 发货时间 用车时间 pickuptime pickupwindow loadingtime"),
     Field("pickup_date", "date", "装货日期", "装车日期 提货日期 发货日期 shipdate loadingdate", "日期 date"),
-    Field("pickup_from", "date", "最早装货", "最早装货时间 装货开始 装货开始时间 装货时间起 earliestpickup pickupstart"),
-    Field("pickup_to", "date", "最晚装货", "最晚装货时间 装货截止 装货结束 装货截止时间 装货结束时间 装货时间止 latestpickup pickupend"),
-    Field("delivery", "date", "要求到达", "要求到达时间 要求送达 到达时间 送达时间 卸货时间 到货时间 deliverytime deliverywindow"),
+    Field(
+        "pickup_from", "date", "最早装货", "最早装货时间 装货开始 装货开始时间 装货时间起 earliestpickup pickupstart"
+    ),
+    Field(
+        "pickup_to",
+        "date",
+        "最晚装货",
+        "最晚装货时间 装货截止 装货结束 装货截止时间 装货结束时间 装货时间止 latestpickup pickupend",
+    ),
+    Field(
+        "delivery",
+        "date",
+        "要求到达",
+        "要求到达时间 要求送达 到达时间 送达时间 卸货时间 到货时间 deliverytime deliverywindow",
+    ),
     Field("delivery_date", "date", "到达日期", "送达日期 卸货日期 到货日期 要求到达日期"),
     Field("deliver_from", "date", "最早送达", "最早到达 最早卸货 deliveryfrom earliestdelivery"),
-    Field("deliver_by", "date", "最晚送达", "最晚到达 最迟到达 最晚卸货 deliveryby deliverto latestdelivery deadline due"),
-    Field("price", "money", "运费(元)", "总运费 价格 报价 总价 期望运费 rate freight", "金额 费用 amount", adds_up=True),
+    Field(
+        "deliver_by", "date", "最晚送达", "最晚到达 最迟到达 最晚卸货 deliveryby deliverto latestdelivery deadline due"
+    ),
+    Field(
+        "price", "money", "运费(元)", "总运费 价格 报价 总价 期望运费 rate freight", "金额 费用 amount", adds_up=True
+    ),
     Field("unit_price", "money", "单价", "运价 运费单价"),
     Field("store_from", "date", "入库日期", "入库 入库时间 storagefrom"),
     Field("store_to", "date", "出库日期", "出库 出库时间 storageto"),
@@ -61,7 +86,7 @@ def read(row: Row) -> Cargo | None:
     origin = destination if flags["storage_only"] else origin
     goods = row.text("goods", 100) if row.need("goods") else ""
     weight = row.get("weight", parse_weight, row.unit("weight")) if row.need("weight") else None
-    volume, pallets = row.measure("volume", parse_volume), row.measure("pallets", parse_pallets)
+    volume, pallets = shared.read_size(row, "volume", parse_volume), shared.read_size(row, "pallets", parse_pallets)
     temp = _temperature(row, goods)
     far_zone = destination.zone if destination else CHINA_ZONE
     store_from, store_to = _storage(row, far_zone, flags["storage_only"])
@@ -114,31 +139,32 @@ def _temperature(row: Row, goods: str) -> TempRange | None:
 def _storage(row: Row, zone: str, needed: bool) -> tuple[date | None, date | None]:
     if not (needed or "store_from" in row.cells or "store_to" in row.cells):
         return None, None
-    first, last = shared.read_days(row, "store_from", "store_to", zone)
+    first, last = when.read_days(row, "store_from", "store_to", zone)
     row.need("store_from")
     if last is None:
         row.need("store_to")
     return first, last
 
 
-def _pickup(row: Row, zone: str, storage_only: bool, store_from: date | None) -> tuple[datetime | None, datetime | None]:
-    given = ("pickup", "pickup_from", "pickup_date", "pickup_to")
-    if storage_only and not row.first(*given):
+def _pickup(
+    row: Row, zone: str, storage_only: bool, store_from: date | None
+) -> tuple[datetime | None, datetime | None]:
+    if storage_only and not row.first(*PICKUP):
         return row.reading.window(str(store_from), zone) if store_from else (None, None)
-    row.need(*given)
-    start, end = shared.read_window(row, "pickup", zone, "pickup_from", "pickup_to", "pickup_date")
+    row.need(*PICKUP)
+    start, end = when.read_window(row, PICKUP, zone)
     if start and not end:
         row.assume(Text("Loading may start until the end of that day."))
     elif end and not start:
         row.assume(Text("Loading may start from the beginning of that day."))
-    return start or (end and shared.start_of_day(end)), end or (start and shared.end_of_day(start))
+    return start or (end and when.start_of_day(end)), end or (start and when.end_of_day(start))
 
 
 def _delivery(row: Row, zone: str, pickup_from: datetime | None) -> tuple[datetime | None, datetime | None]:
-    start, end = shared.read_window(row, "delivery", zone, "deliver_from", "deliver_by", "delivery_date")
+    start, end = when.read_window(row, DELIVERY, zone, pickup_from)
     if "deliver_from" in row.cells:
         end = end if row.first("deliver_by", "delivery") else None
-    elif start and end and (start == end or start == shared.start_of_day(start)):
+    elif start and end and (start == end or start == when.start_of_day(start)):
         start = None  # One time, or a bare day, is a deadline: earlier is welcome.
     if end and pickup_from and end < pickup_from:
         row.fail(row.first("deliver_by", "delivery") or "delivery_date", Text("It is due before it is loaded."))
@@ -179,7 +205,7 @@ CARGO = Kind(
         stops.HAS_DESTINATION,
         ("goods",),
         ("weight",),
-        ("pickup", "pickup_from", "pickup_date", "pickup_to", "storage_only"),
+        (*PICKUP, "storage_only"),
     ),
     read=read,
     write=write,

@@ -9,7 +9,7 @@ from frostlane.freight.listings import CHINA_ZONE, PastDeal
 from frostlane.intake.fields import parse_flag, parse_money, parse_stars, parse_zone
 from frostlane.intake.fields.quantities import unreadable
 from frostlane.intake.headings import Field, Vocabulary
-from frostlane.intake.kinds import shared, stops
+from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
@@ -84,7 +84,7 @@ def _signal(text: str) -> Signal:
 
 def write(deal: PastDeal) -> Iterator[dict[str, Cell]]:
     yield {
-        "booked_at": shared.time_cell(deal.booked_at, deal.origin.zone if deal.origin else CHINA_ZONE),
+        "booked_at": when.time_cell(deal.booked_at, deal.origin.zone if deal.origin else CHINA_ZONE),
         "shipper": deal.shipper,
         deal.kind: deal.partner,
         "origin": deal.origin.name if deal.origin else None,

@@ -43,7 +43,9 @@ def place_fields(name: str, chinese: str, stems: str, also: str, failing_that: s
 
 
 LANE = [
-    *place_fields("origin", "装货地", "装货 始发 起始 出发 发货 提货 起运 装车 pickup", "起点 始发站 from", "发车地 产地"),
+    *place_fields(
+        "origin", "装货地", "装货 始发 起始 出发 发货 提货 起运 装车 pickup", "起点 始发站 from", "发车地 产地"
+    ),
     *place_fields("destination", "卸货地", "卸货 目的 到达 收货 送货 到货 delivery", "终点 到站 to dest", "流向"),
     ROUTE,
     ZONE,
@@ -99,9 +101,8 @@ def _find(text: str, gazetteer: Gazetteer, zone: str | None, any_zone: bool) -> 
             for place in doubt.candidates
         }
         question = Text("Which place is “%(typed)s”?", typed=text)
-        asked = Ambiguous(text, text, *(Choice(name, name, label) for name, label in labels.items()), question=question)
-        asked.text = doubt.text
-        raise asked from None
+        choices = (Choice(name, name, label) for name, label in labels.items())
+        raise Ambiguous(text, text, *choices, question=question, message=doubt.text) from None
     except UnknownPlace:
         if zone or not any_zone:
             raise

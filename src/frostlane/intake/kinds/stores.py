@@ -10,7 +10,7 @@ from frostlane.intake.fields import parse_clock, parse_pallets, parse_rate, pars
 from frostlane.intake.fields.quantities import parse_room_weight
 from frostlane.intake.fields.times import parse_hours
 from frostlane.intake.headings import Field, Vocabulary
-from frostlane.intake.kinds import shared, stops
+from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
@@ -22,7 +22,11 @@ FIELDS = [
     shared.id_field("库源编号 冷库编号 库号 库房编号 库间 storeid roomid room"),
     shared.SERIAL,
     *stops.place_fields(
-        "location", "所在地", "所在 冷库 仓库", "位置 地点 城市 冷库位置 仓库位置 city place", "地址 地区 所在地区 address"
+        "location",
+        "所在地",
+        "所在 冷库 仓库",
+        "位置 地点 城市 冷库位置 仓库位置 city place",
+        "地址 地区 所在地区 address",
     ),
     stops.ZONE,
     *shared.TEMPERATURE,
@@ -34,9 +38,25 @@ FIELDS = [
         "库容 容量 可用库容 剩余库容 capacity",
         adds_up=True,
     ),
-    Field("available_from", "date", "可用开始", "开始日期 起始日期 起租日期 可用日期 可用时间 可入库日期 入库日期 from available"),
-    Field("available_to", "date", "可用截止", "截止日期 结束日期 到期日期 可用至 有效期至 出库日期 to until availableuntil"),
-    Field("price_per_pallet_day", "money", "仓储费(元/托/天)", "元托天 元板天 租金 仓租 仓储单价 rent", "价格 单价 报价 price rate"),
+    Field(
+        "available_from",
+        "date",
+        "可用开始",
+        "开始日期 起始日期 起租日期 可用日期 可用时间 可入库日期 入库日期 from available",
+    ),
+    Field(
+        "available_to",
+        "date",
+        "可用截止",
+        "截止日期 结束日期 到期日期 可用至 有效期至 出库日期 to until availableuntil",
+    ),
+    Field(
+        "price_per_pallet_day",
+        "money",
+        "仓储费(元/托/天)",
+        "元托天 元板天 租金 仓租 仓储单价 rent",
+        "价格 单价 报价 price rate",
+    ),
     Field("handling_per_pallet", "money", "装卸费(元/托)", "操作费 出入库费 进出库费 处置费 handling"),
     Field("dock_hours", "words", "作业时间", "营业时间 工作时间 月台时间 hours openinghours"),
     Field("dock_opens", "words", "开门时间", "opens"),
@@ -89,7 +109,7 @@ def _pallets(row: Row) -> int | None:
 
 
 def _availability(row: Row, zone: str) -> tuple[date, date]:
-    first, last = shared.read_days(row, "available_from", "available_to", zone)
+    first, last = when.read_days(row, "available_from", "available_to", zone)
     today = row.reading.now.astimezone(ZoneInfo(zone)).date()
     if "available_from" not in row.cells:
         row.assume(Text("No start is given: it is free from today."))
@@ -118,8 +138,8 @@ def write(store: Store) -> Iterator[dict[str, Cell]]:
         "available_to": store.available_to,
         "price_per_pallet_day": shared.scaled(store.price_per_pallet_day_fen, 100),
         "handling_per_pallet": shared.scaled(store.handling_per_pallet_fen, 100),
-        "dock_opens": store.dock_opens and f"{store.dock_opens:%H:%M}",
-        "dock_closes": store.dock_closes and f"{store.dock_closes:%H:%M}",
+        "dock_opens": f"{store.dock_opens:%H:%M}" if store.dock_opens else None,
+        "dock_closes": f"{store.dock_closes:%H:%M}" if store.dock_closes else None,
         "closed_weekdays": " ".join(WEEKDAYS[day] for day in sorted(store.closed_weekdays)),
         "company": store.company,
         "note": store.note,

@@ -21,9 +21,10 @@ from frostlane.intake.fields import (
 )
 from frostlane.intake.fields.quantities import out_of_range
 from frostlane.intake.headings import Field, Vocabulary
-from frostlane.intake.kinds import shared, stops
+from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
-from frostlane.intake.kinds.shared import scaled, time_cell
+from frostlane.intake.kinds.shared import scaled
+from frostlane.intake.kinds.when import time_cell
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
 from frostlane.text import Text
@@ -34,12 +35,21 @@ MOST_FEN_PER_KM = 200_00
 ANYWHERE = re.compile(r"(?i)全国(?:各地)?|不限|任意|均可|都可以?|随意|any(?:where)?|open")
 USUAL_RANGES = ("-25~+15℃", "-18~+15℃", "+0~+15℃")
 OF_A_COMPARTMENT = frozenset({"payload", "volume", "pallets", *shared.HAS_TEMPERATURE, "serial", "note"})
+AVAILABLE = when.WindowFields("available", "available_from", "available_to", "available_date")
 FIELDS = [
     shared.id_field("车源编号 车辆编号 truckid vehicleid"),
     shared.SERIAL,
     Field("plate", "text", "车牌号", "车牌 车号 车牌号码 licenseplate licenceplate registration"),
-    *stops.place_fields("location", "发车地", "发车 空车 所在 始发 起始 出发 当前", "位置 当前位置 空车位置 起点 origin from", "装货地 城市 city"),
-    *stops.place_fields("heading_to", "期望流向", "目的 到达", "流向 期望目的地 意向目的地 去向 终点 destination to heading", "卸货地"),
+    *stops.place_fields(
+        "location",
+        "发车地",
+        "发车 空车 所在 始发 起始 出发 当前",
+        "位置 当前位置 空车位置 起点 origin from",
+        "装货地 城市 city",
+    ),
+    *stops.place_fields(
+        "heading_to", "期望流向", "目的 到达", "流向 期望目的地 意向目的地 去向 终点 destination to heading", "卸货地"
+    ),
     stops.ROUTE,
     stops.ZONE,
     Field("must_return", "words", "必须返回", "必须回程 必须到达"),
@@ -60,9 +70,20 @@ FIELDS = [
     Field("available", "date", "空车时间", "可用时间 发车时间 可装货时间 装货时间 availability pickup"),
     Field("available_date", "date", "空车日期", "可用日期 发车日期 装货日期", "日期 date"),
     Field("available_from", "date", "可用开始", "可用开始时间 开始时间 可用时间起 freefrom"),
-    Field("available_to", "date", "可用截止", "可用截止时间 截止时间 结束时间 可用至 可用时间止 最晚完成 有效期至 availableuntil"),
+    Field(
+        "available_to",
+        "date",
+        "可用截止",
+        "可用截止时间 截止时间 结束时间 可用至 可用时间止 最晚完成 有效期至 availableuntil",
+    ),
     Field("drivers", "number", "司机人数", "司机数 驾驶员人数 drivercount"),
-    Field("price_per_km", "money", "每公里运价(元)", "每公里 公里价 公里单价 元公里 rateperkm perkm", "单价 运价 报价 运费 rate price"),
+    Field(
+        "price_per_km",
+        "money",
+        "每公里运价(元)",
+        "每公里 公里价 公里单价 元公里 rateperkm perkm",
+        "单价 运价 报价 运费 rate price",
+    ),
     Field("fixed_cost", "money", "固定成本(元)", "起步价 出车费"),
     shared.COMPANY,
     shared.NOTE,
@@ -129,7 +150,7 @@ def _heading_to(row: Row, must_return: bool) -> Place | None:
 
 def _compartment(row: Row, length_cm: int | None) -> Compartment | None:
     payload = row.get("payload", _payload, row.unit("payload"))
-    volume, pallets = row.measure("volume", parse_volume), row.measure("pallets", parse_pallets)
+    volume, pallets = shared.read_size(row, "volume", parse_volume), shared.read_size(row, "pallets", parse_pallets)
     body = body_for_length(length_cm) if length_cm and "payload" not in row.cells else None
     if body:
         payload, volume, pallets = body.payload_kg, volume or body.volume_l, pallets or body.pallets
@@ -146,17 +167,16 @@ def _unstated_range(text: str) -> TempRange:
     if text != "truck-temperature":
         return parse_temperature(text)
     question = Text("Within which range can trucks that state no temperature be set?")
-    doubt = Ambiguous(text, text, *(Choice(one, one, one) for one in USUAL_RANGES), question=question)
-    doubt.text = Text("No temperature is given.")
-    raise doubt
+    choices = (Choice(one, one, one) for one in USUAL_RANGES)
+    raise Ambiguous(text, text, *choices, question=question, message=Text("No temperature is given."))
 
 
 def _availability(row: Row, zone: str) -> tuple[datetime | None, datetime | None]:
     row.need("available", "available_from", "available_date")
-    start, end = shared.read_window(row, "available", zone, "available_from", "available_to", "available_date")
+    start, end = when.read_window(row, AVAILABLE, zone)
     # 空车时间 within one day says when the truck comes free, not when it must be finished.
     if start and "available_to" not in row.cells and (end is None or end.date() == start.date()):
-        end = shared.end_of_day(start, ASSUMED_DAYS)
+        end = when.end_of_day(start, ASSUMED_DAYS)
         row.assume(Text("No end is given: it is on offer until %(day)s.", day=str(end.date())))
     return start, end
 

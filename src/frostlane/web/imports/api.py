@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from pydantic import StringConstraints
@@ -17,7 +16,7 @@ from frostlane.intake.preview import State
 from frostlane.text import Text
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.accounts.models import Company
-from frostlane.web.downloads import CONTENT_TYPES, file_response
+from frostlane.web.downloads import CONTENT_TYPES, file_response, sheet_language
 from frostlane.web.imports import exporting, services
 
 router = Router(tags=["imports"])
@@ -43,8 +42,8 @@ class ChoicesIn(Schema):
 
 class RowsWanted(Schema):
     state: State | None = None
-    limit: int = Field(100, ge=1, le=MOST_LISTED)
-    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(default=100, ge=1, le=MOST_LISTED)
+    offset: int = Field(default=0, ge=0, le=10**9)
 
 
 class ColumnOut(Schema):
@@ -145,7 +144,9 @@ def _preview(review: services.Review, wanted: RowsWanted) -> dict[str, Any]:
         "sheet": read.table.sheet,
         "other_sheets": read.other_sheets,
         "columns": [
-            ColumnOut(letter=one.letter, heading=one.heading, field=one.field.name if one.field else None, unit=one.unit)
+            ColumnOut(
+                letter=one.letter, heading=one.heading, field=one.field.name if one.field else None, unit=one.unit
+            )
             for one in read.header.columns
         ],
         "notes": list(map(_said, read.notes())),
@@ -195,7 +196,7 @@ def download_bad_rows(request: SignedIn, upload_id: UUID, format: FileFormat = "
 @router.get("/templates/{kind}", openapi_extra=A_FILE)
 def download_template(request: SignedIn, kind: KindName, format: FileFormat = "xlsx") -> HttpResponse:
     """An empty sheet, with headings in the language of `Accept-Language`."""
-    return file_response(kind, exports.template(intake.KINDS[kind], format, get_language()), format)
+    return file_response(kind, exports.template(intake.KINDS[kind], format, sheet_language()), format)
 
 
 @router.get("/exports/{what}", openapi_extra=A_FILE)

@@ -6,16 +6,17 @@ from dataclasses import replace
 from typing import Literal
 
 from django.utils import timezone
-from django.utils.translation import get_language, get_supported_language_variant, override
+from django.utils.translation import get_supported_language_variant, override
 from django.utils.translation import gettext as _
 
 from frostlane import intake
 from frostlane.freight.listings import Listing
 from frostlane.intake.exports import FileFormat, export_listings, write_table
-from frostlane.intake.kinds.shared import time_cell
+from frostlane.intake.kinds.when import time_cell
 from frostlane.tables import Cell
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.deals.models import Deal, Side
+from frostlane.web.downloads import sheet_language
 from frostlane.web.imports.targets.reference import stored_distances
 from frostlane.web.imports.targets.twins import exported_id
 from frostlane.web.limits import Rate
@@ -31,7 +32,7 @@ EXPORTS = Rate(60, 60)
 def export(user: User, what: str, format: FileFormat, past: bool = False, company: Company | None = None) -> bytes:
     """With `past`, closed and expired listings too. A dispatcher gets every company's rows, unless one is named."""
     EXPORTS.spend(user.pk)
-    language = get_language()
+    language = sheet_language()
     if what == "deals":
         return write_table(_deal_headings(), _deals(user, company), format)
     if what in KINDS:
@@ -61,7 +62,7 @@ def _listings(user: User, kind: str, past: bool, company: Company | None) -> Ite
     chosen = own if past else own.filter(closed_at=None, expires_at__gt=timezone.now())
     uses = Counter(chosen.values_list("reference", flat=True).iterator())
     _require_room(uses.total())
-    names = dict(Company.objects.filter(pk__in=chosen.values("company")).values_list("pk", "name"))
+    names = dict(chosen.values_list("company", "company__name").distinct())
     for listing in chosen.for_domain().order_by("pk").iterator(2000):
         reference = listing.reference
         name = reference if reference and uses[reference] == 1 else exported_id(reference, listing.pk)

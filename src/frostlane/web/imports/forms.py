@@ -1,16 +1,27 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext, gettext_lazy as _
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.imports import services
 
 
+def companies() -> QuerySet[Company]:
+    return Company.objects.filter(verified=True).order_by("name")
+
+
+def chosen_company(value: str) -> Company | None:
+    return get_object_or_404(companies(), pk=value if value.isdecimal() and len(value) < 16 else 0) if value else None
+
+
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(label=_("The sheet holds"), widget=forms.RadioSelect)
     company = forms.ModelChoiceField(
-        Company.objects.filter(verified=True).order_by("name"),
+        companies(),
         label=_("For the company"),
         required=False,
         empty_label=_("As each row names it"),

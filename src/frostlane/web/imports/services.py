@@ -65,8 +65,8 @@ def kinds_for(user: User) -> list[Kind[Any]]:
 
 
 def prepare(user: User, kind: str, company: Company | None, name: str, content: bytes) -> Upload:
-    """An upload that is not stored. Only a dispatcher chooses the company, or leaves it to the sheet."""
-    company = None if kind in _OPERATORS_OWN else company or (None if user.is_dispatcher else user.company)
+    """An upload that is not stored."""
+    company = _company_for(user, kind, company)
     upload = Upload(user=user, company=company, kind=kind, name=name[-200:], content=content)
     _require_rights(upload)
     return upload
@@ -127,6 +127,17 @@ def revise(upload: Upload, mapping: Mapping[str, str], answers: Mapping[str, str
         if mapping:
             _remember(found)
     return found
+
+
+def reassign(upload: Upload, company: Company | None) -> None:
+    upload.company = _company_for(upload.user, upload.kind, company)
+    _require_rights(upload)
+    upload.save(update_fields=["company"])
+
+
+def _company_for(user: User, kind: str, chosen: Company | None) -> Company | None:
+    """Only a dispatcher can leave the company to the sheet."""
+    return None if kind in _OPERATORS_OWN else chosen or (None if user.is_dispatcher else user.company)
 
 
 def _remember(found: Review) -> None:

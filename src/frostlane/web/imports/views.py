@@ -8,7 +8,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -17,9 +16,9 @@ from frostlane.errors import InputError
 from frostlane.intake import exports
 from frostlane.intake.preview import State
 from frostlane.web.accounts.access import SignedIn
-from frostlane.web.downloads import asked_format, file_response
+from frostlane.web.downloads import asked_format, file_response, sheet_language
 from frostlane.web.imports import exporting, services, showing
-from frostlane.web.imports.forms import UploadForm
+from frostlane.web.imports.forms import UploadForm, chosen_company, companies
 from frostlane.web.listings.models import KINDS as LISTINGS
 from frostlane.web.refusals import Refusal
 
@@ -48,13 +47,14 @@ def preview(request: SignedIn, pk: UUID) -> HttpResponse:
     read = review.preview
     labels: dict[State, str] = {"bad": _("With problems"), "good": _("Ready to import"), "skipped": _("Left out")}
     entries = {state: read.of_state(state) for state in labels}
-    first_used = next((state for state in labels if entries[state]), "good")
+    first_used: State = next((state for state in labels if entries[state]), "good")
     shown = next((state for state in labels if state == request.GET.get("show")), first_used)
     page = Paginator(entries[shown], PAGE_ROWS).get_page(request.GET.get("page"))
     headings, lines = (showing.as_read if shown == "good" else showing.as_typed)(review, list(page))
     context = {
         "upload": review.upload,
         "kind": review.kind,
+        "companies": companies() if request.user.is_dispatcher and review.kind.name in LISTINGS else None,
         "preview": read,
         "notes": list(read.notes()),
         "questions": sorted(read.questions, key=lambda question: bool(question.answer))[:MOST_QUESTIONS],
@@ -74,8 +74,11 @@ def decide(request: SignedIn, pk: UUID) -> HttpResponse:
     """Take the form's choices. Rows are saved only as they were shown, so a new choice leads back to the preview."""
     upload = services.owned(request.user, pk)
     mapping, answers = _changed(request.POST, "column"), _changed(request.POST, "answer")
-    sheet = _changed(request.POST, "sheet").get("", "")
-    if mapping or answers or sheet:
+    whole = _changed(request.POST, "whole")
+    if "company" in whole:
+        services.reassign(upload, chosen_company(whole["company"]))
+    if mapping or answers or whole:
+        sheet = whole.get("sheet", "")
         services.revise(upload, {} if sheet else mapping, answers, sheet)
         messages.info(request, _("The sheet has been read again with your choices. Check it, then import."))
     elif "save" in request.POST:
@@ -113,7 +116,7 @@ def template(request: SignedIn, kind: str) -> HttpResponse:
         raise Http404
     name = _("%(kind)s template") % {"kind": intake.KINDS[kind].title.render(_)}
     format = asked_format(request)
-    return file_response(name, exports.template(intake.KINDS[kind], format, get_language()), format)
+    return file_response(name, exports.template(intake.KINDS[kind], format, sheet_language()), format)
 
 
 @require_safe

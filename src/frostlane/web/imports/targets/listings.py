@@ -13,6 +13,7 @@ from frostlane.web.accounts.models import Company
 from frostlane.web.imports.targets.base import Target, in_batches, numbered
 from frostlane.web.imports.targets.twins import Board, split_id, terms_of
 from frostlane.web.listings import services
+from frostlane.web.listings.checks import problem_with
 from frostlane.web.listings.models import KINDS, AnyListing
 from frostlane.web.refusals import Refusal
 
@@ -52,6 +53,10 @@ class ListingsTarget(Target[Listing]):
     def _by_company(self) -> dict[Company, Rows]:
         if self.upload.company:
             return {self.upload.company: self.good()}
+        if "company" not in self.preview.header.fields and not self.preview.sheet_problems:
+            cause = Text("No column names the company. Choose one for the whole sheet.")
+            self.preview.sheet_problems.append(Problem(cause))
+            self.preview.entries.clear()
         able = Company.objects.filter(verified=True, **{KINDS[self.upload.kind].role: True})
         named = {company.name.casefold(): company for company in able}
         rows: dict[Company, Rows] = defaultdict(list)
@@ -67,7 +72,7 @@ class ListingsTarget(Target[Listing]):
 
     def _check_against_board(self, company: Company, rows: Rows, question: Question) -> None:
         keys = list(numbered(f"{split_id(listing.id)[0]} {_spelled(listing)}" for _entry, listing in rows))
-        known = _known_keys(company, self.upload.kind, keys)
+        known = services.known_keys(company, self.upload.kind, keys)
         unknown = []
         for (entry, listing), key in zip(rows, keys, strict=True):
             if key in known:
@@ -87,7 +92,7 @@ class ListingsTarget(Target[Listing]):
             twin = board.claim_changed(listing)
             reference, pk = split_id(listing.id)
             terms = replace(listing, id=reference) if pk else listing
-            if problem := services.problem_with(terms, now):
+            if problem := problem_with(terms, now):
                 self.refuse(entry, problem)
             elif twin is None or self._is_added(entry, twin, terms, question):
                 self.new[company].append((terms, key))
@@ -110,8 +115,3 @@ class ListingsTarget(Target[Listing]):
 
 def _spelled(listing: Listing) -> str:
     return "|".join([str(getattr(term, "name", term)) for term in terms_of(listing)])
-
-
-def _known_keys(company: Company, kind: str, keys: list[str]) -> dict[str, int]:
-    stored = {services._stored_key(company, key): key for key in keys}
-    return {stored[key]: pk for key, pk in services._by_key(KINDS[kind], stored).items()}

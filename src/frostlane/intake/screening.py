@@ -1,0 +1,95 @@
+"""Faults of a sheet's layout, and rows that are no data: what cannot be seen from one cell."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
+from typing import Any
+
+import polars as pl
+
+from frostlane.intake.fields import Ambiguous, Choice
+from frostlane.intake.header import Column, Header
+from frostlane.intake.preview import Entry, Preview, Problem
+from frostlane.intake.rows import EMPTY, Row
+from frostlane.tables import Table
+from frostlane.text import Text
+
+_TOTAL = re.compile(r"(?i)(?:本页)?(?:[合总小共累] *计|汇总|(?:grand |sub-?)?totals?|sum)(?:[ :：(（].*|[0-9].*)?")
+_FOOTER = re.compile(
+    r"(?i)(?:备注|注意?|说明|制表人?|制单人?|填表人|审核人?|联系人|联系电话|日期|notes?|source) *[:：]|以下空白"
+)
+
+
+def with_layout_checked(rows: Iterable[Row], table: Table, header: Header, mapping: Mapping[str, str]) -> Iterator[Row]:
+    merged, spilt = _merged_figures(table, header), _spilt_cells(table, header, mapping)
+    for row in rows:
+        for name, area in merged.get(row.number, {}).items():
+            if name in row.cells:
+                row.get(name, _confirmed, text=area)
+        if row.number in spilt:
+            cause = Text("This cell has no heading. A comma in an earlier cell may have split it in two.")
+            row.problems.append(Problem(cause, row.number, spilt[row.number]))
+        yield row
+
+
+def _merged_figures(table: Table, header: Header) -> dict[int, dict[str, str]]:
+    """By row, the fields whose figure is merged over several rows, and may be their total."""
+    adding_up = {column.letter: name for name, column in header.fields.items() if column.field and column.field.adds_up}
+    merged: dict[int, dict[str, str]] = defaultdict(dict)
+    for letter, first, last in table.merged:
+        for number in range(first, last + 1) if letter in adding_up else ():
+            merged[number][adding_up[letter]] = f"{letter}{first}:{letter}{last}"
+    return merged
+
+
+def _confirmed(area: str) -> None:
+    if area != "each":
+        asked = Text("A figure is merged over several rows, as in %(area)s. Does each row have all of it?", area=area)
+        why = Text("The cells %(area)s are merged. If the figure is a total, give each row its share.", area=area)
+        each = Choice("each", "each", Text("Yes, it is each row's own figure"))
+        raise Ambiguous(area, "merged", each, question=asked, message=why)
+
+
+def _spilt_cells(table: Table, header: Header, mapping: Mapping[str, str]) -> dict[int, Column]:
+    """An unquoted comma, as in 6,500, pushes a row's later cells into the wrong columns and its last past the end."""
+    last = max(at for at, column in enumerate(header.columns) if column.heading or column.field)
+    beyond = header.columns[last + 1 : last + 2]
+    if not table.separator or not beyond or beyond[0].letter in mapping:
+        return {}
+    return dict.fromkeys(table.cells.slice(header.height).drop_nulls(beyond[0].letter)["row"], beyond[0])
+
+
+def skip_what_is_no_data(preview: Preview[Any]) -> None:
+    """Only a row that fails is looked at, so a firm called Total keeps its deals."""
+    bad, cells, header = (
+        {entry.rows[0]: entry for entry in preview.of_state("bad")},
+        preview.table.cells,
+        preview.header,
+    )
+    headings = {column.heading for column in header.columns} | set(cells.row(header.height - 1))
+    filled_in = [column.field is not None and column.field.name != "serial" for column in header.columns]
+    for number, *row in cells.filter(pl.col("row").is_in(list(bad))).iter_rows():
+        entry, texts = bad[number], [cell for cell in row if cell]
+        if any(problem.text == EMPTY for problem in entry.problems) and any(map(_TOTAL.fullmatch, texts)):
+            entry.skipped = Text("A totals row.")
+        elif texts and headings.issuperset(texts):
+            entry.skipped = Text("The headings again.")
+        elif not any(compress(row, filled_in)) or (len(texts) <= 4 and _FOOTER.match(texts[0])):
+            entry.skipped = Text("Not a row of data: “%(text)s”.", text=" ".join(texts)[:30])
+    for question in preview.questions:
+        question.rows = [number for number in question.rows if not (number in bad and bad[number].skipped)]
+    preview.questions = [question for question in preview.questions if question.rows]
+
+
+def skip_repeats(preview: Preview[Any], named_by: str) -> None:
+    seen: dict[object, Entry[Any]] = {}
+    for entry in preview.of_state("good"):
+        first = seen.setdefault(getattr(entry.value, named_by) or (entry.value, entry.serial), entry)
+        if first is entry:
+            continue
+        if first.value == entry.value:
+            entry.skipped = Text("The same as row %(row)s. To keep both, give each its own id.", row=first.rows[0])
+        else:
+            cause = Text("Row %(row)s has the same name or number, with other details.", row=first.rows[0])
+            entry.problems.append(Problem(cause, entry.rows[0], preview.header.fields.get(named_by)))
