@@ -7,7 +7,7 @@ import copy
 import itertools
 import math
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal, cast
 
@@ -82,14 +82,14 @@ class Board:
         """Add listings that want this, or replace those with the same ids."""
         if not listings:
             return
-        put = {
+        putters: dict[Want, Callable[[Any, list[int]], None]] = {
             Want.TRUCKS: self._transport.put_cargo,
             Want.LOADS: self._transport.put_trucks,
             Want.STORES: self._stock.put_cargo,
             Want.STOCK: self._stock.put_stores,
-        }[want]
+        }
         with self._lock:
-            put(listings, [self._company_number(company_of(listing)) for listing in listings])
+            putters[want](listings, [self._company_number(company_of(listing)) for listing in listings])
 
     def remove(self, want: Want, listing_id: str) -> None:
         with self._lock:

@@ -8,11 +8,14 @@ from frostlane.freight.rules import Violation
 from frostlane.matching.results import NearMiss, Want
 from frostlane.text import Text
 
+# A wider gap is another kind of transport, and no shipper should be advised to bridge it.
+_NEGOTIABLE_C = 2
+
 
 def describe(want: Want, cargo: Cargo, provider: Truck | Store, distance_m: int, violation: Violation) -> NearMiss:
     if want.of_shipper and (text := _without_other_loads(cargo, provider, violation)):
         violation = replace(violation, text=text)
-    return NearMiss(provider if want.of_shipper else cargo, distance_m, violation, _fix(provider, violation))
+    return NearMiss(provider if want.of_shipper else cargo, distance_m, violation, _fix(cargo, provider, violation))
 
 
 def _without_other_loads(cargo: Cargo, provider: Truck | Store, violation: Violation) -> Text | None:
@@ -42,9 +45,11 @@ def _without_other_loads(cargo: Cargo, provider: Truck | Store, violation: Viola
     return None
 
 
-def _fix(provider: Truck | Store, violation: Violation) -> Text:
+def _fix(cargo: Cargo, provider: Truck | Store, violation: Violation) -> Text:
     amount = round(violation.amount)
     match violation.code, violation.unit:
+        case "temperature", _ if violation.amount > _NEGOTIABLE_C:
+            return Text("It would take a compartment or room of its own that holds %(needs)s.", needs=str(cargo.temp))
         case "temperature", _:
             return Text("It would take a temperature range %(gap)s °C wider.", gap=f"{violation.amount:g}")
         case "weight", _:

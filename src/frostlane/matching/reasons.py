@@ -64,9 +64,14 @@ def cautions(match: Match) -> Iterator[Text]:
     spare_s = int(cargo.pickup_to.timestamp()) - fit.pickup_at
     if spare_s < TIGHT_S and fit.pickup_at > cargo.pickup_from.timestamp():
         yield Text("Tight: only %(spare)s to spare at the pickup", spare=duration(spare_s))
-    if not match.want.of_shipper and fit.homeward_m <= -_WORTH_SAYING_M:
+    if match.want.of_shipper:
+        return
+    truck = cast(Truck, match.provider)
+    if (margin := margin_fen(cargo, truck, fit)) < 0:
+        yield _earnings(cargo, truck, fit, margin)
+    if fit.homeward_m <= -_WORTH_SAYING_M:
         yield Text("Takes the truck %(km)s km farther from where it is heading", km=_km(-fit.homeward_m))
-    if not match.want.of_shipper and fit.standing_s >= _LONG_STAND_S:
+    if fit.standing_s >= _LONG_STAND_S:
         yield Text("%(hours)s h of waiting, loading and rest", hours=round(fit.standing_s / 3600))
 
 
@@ -120,16 +125,21 @@ def _of_truck(cargo: Cargo, truck: Truck, trip: Trip) -> Iterator[Text]:
 
 
 def _of_load(cargo: Cargo, truck: Truck, trip: Trip) -> Iterator[Text]:
+    if (margin := margin_fen(cargo, truck, trip)) >= 0:
+        yield _earnings(cargo, truck, trip, margin)
+    yield from _of_trip(cargo, truck, trip)
+
+
+def _earnings(cargo: Cargo, truck: Truck, trip: Trip, margin: int) -> Text:
     figures = {
         "price": _yuan(prices.revenue_fen(cargo, trip.direct_m)),
-        "margin": _yuan(margin_fen(cargo, truck, trip)),
+        "margin": _yuan(margin),
         "km": _km(max(0, trip.extra_m - trip.homeward_m)),
+        "rate": f"{costs.per_km_fen(truck) / 100:g}",
     }
     if cargo.price_fen is None:
-        yield Text("Price open: a usual %(price)s would leave %(margin)s after %(km)s km more driving", **figures)
-    else:
-        yield Text("Pays %(price)s, which leaves %(margin)s after %(km)s km more driving", **figures)
-    yield from _of_trip(cargo, truck, trip)
+        return Text("Price open: a usual %(price)s would leave %(margin)s after %(km)s km more at ¥%(rate)s", **figures)
+    return Text("Pays %(price)s, which leaves %(margin)s after %(km)s km more at ¥%(rate)s", **figures)
 
 
 def _of_stay(quote: Quote, for_shipper: bool) -> Iterator[Text]:

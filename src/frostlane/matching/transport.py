@@ -112,7 +112,8 @@ class Transport:
         """The origin and destination of each cargo, in degrees."""
         ends = self.cargo.table[:6, slots].astype(np.float64).reshape(2, 3, -1)
         lat, lon = np.arctan2(ends[:, 2], np.hypot(ends[:, 0], ends[:, 1])), np.arctan2(ends[:, 1], ends[:, 0])
-        return np.degrees(np.stack((lat[0], lon[0], lat[1], lon[1]), axis=1))
+        lanes: NDArray[np.float64] = np.degrees(np.stack((lat[0], lon[0], lat[1], lon[1]), axis=1))
+        return lanes
 
     def _ceilings(self, want: Want) -> NDArray[np.float32]:
         return np.empty(self.trucks.size if want is Want.TRUCKS else self.cargo.size, np.float32)

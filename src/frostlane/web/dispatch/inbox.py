@@ -102,7 +102,7 @@ def _entry(notice: Notice, listings: dict[str, AnyListing]) -> Entry:
     elif found is None or not found.is_live:
         text, url, found = _("No longer open: %(listing)s") % {"listing": found or "–"}, "", None
     elif own:
-        text, url = _("%(listing)s suits your %(own)s") % {"listing": found, "own": own}, found.get_absolute_url()
+        text, url = _("“%(listing)s” suits your “%(own)s”") % {"listing": found, "own": own}, found.get_absolute_url()
     else:
         text, url = _("On a lane that you saved: %(listing)s") % {"listing": found}, found.get_absolute_url()
     suggested = (found.kind, found.pk) if found else (None, None)

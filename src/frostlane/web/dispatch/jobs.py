@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from frostlane.web.dispatch import announcing, mail, training
@@ -28,7 +28,8 @@ def tidy() -> None:
     _delete(Change.objects.filter(at__lt=now - KEEP_CHANGES, revision__lt=announced).exclude(kind="reference"))
     _delete(Notice.objects.filter(created_at__lt=now - KEEP_NOTICES))
     for want, kind in KIND_THAT_WANTS.items():
-        _delete(FirstPlace.objects.filter(want=want).exclude(listing_id__in=KINDS[kind].objects.live().values("pk")))
+        still_open = Exists(KINDS[kind].objects.live().filter(pk=OuterRef("listing_id")))
+        _delete(FirstPlace.objects.filter(~still_open, want=want))
 
 
 def _delete(rows: QuerySet[Change] | QuerySet[Notice] | QuerySet[FirstPlace]) -> None:

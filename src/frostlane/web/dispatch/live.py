@@ -9,7 +9,7 @@ import gc
 import threading
 from collections import defaultdict
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 from django.db import connection
@@ -19,7 +19,7 @@ from frostlane.matching.board import Board
 from frostlane.matching.preference import Preference
 from frostlane.matching.results import Want
 from frostlane.web.deals import history
-from frostlane.web.deals.models import Counter, Side
+from frostlane.web.deals.models import Counter
 from frostlane.web.dispatch import rows, training
 from frostlane.web.dispatch.models import FirstPlace, PublishedModel
 from frostlane.web.dispatch.worker import server_name
@@ -27,6 +27,7 @@ from frostlane.web.listings import reference
 from frostlane.web.listings.models import Change, ChangeCounter
 
 _LARGE_BOARD = 10_000
+_SIDES: tuple[Literal["shipper", "partner"], ...] = ("shipper", "partner")
 
 
 class Heads(NamedTuple):
@@ -111,11 +112,11 @@ class Follower:
         if training.far_behind(self._learned_up_to):
             return
         past = history.read(after=self._learned_up_to)
-        for side in Side:
+        for side in _SIDES:
             # A booking has no side of its own: it counts for both.
-            rows = past.rows.filter("new", (pl.col("side") == Side.PARTNER.value) == (side is Side.PARTNER))
+            rows = past.rows.filter("new", (pl.col("side") == "partner") == (side == "partner"))
             for deal in replace(past, rows=rows).past_deals():
-                preference.add(deal, side.value)
+                preference.add(deal, side)
         self._learned_up_to = past.revision
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
@@ -39,7 +40,7 @@ def send_due() -> None:
                 _send_to(user, connection)
 
 
-def _send_to(user: User, connection: object) -> None:
+def _send_to(user: User, connection: BaseEmailBackend) -> None:
     due = user.notices.filter(mail_due=True)
     notices = list(due[:_MOST_ENTRIES])
     if not notices:

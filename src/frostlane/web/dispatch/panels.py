@@ -67,9 +67,9 @@ def panels(listings: Sequence[AnyListing], matches: int, misses: int = 0) -> lis
         for panel, unwanted in zip(made, hidden, strict=True)
     ]
     rows = suggesting.fetch(
-        (panel.want.finds, int(one.listing.id))
+        (panel.want.finds, int(listing.id))
         for panel, (fitting, missed) in zip(made, found, strict=True)
-        for one in (*fitting, *missed)
+        for listing in (*(match.listing for match in fitting), *(miss.listing for miss in missed))
     )
     standings = standing.of(row.company_id for row in rows.values())
     for panel, (fitting, missed) in zip(made, found, strict=True):

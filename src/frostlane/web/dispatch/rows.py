@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from frostlane.matching.board import Board
 from frostlane.matching.results import Want
 from frostlane.web.deals.models import Deal
-from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Truck
+from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Store, Truck
 
 KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "cargo", Want.STORES: "cargo"}
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
@@ -41,7 +41,7 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
     """These, and the other open listings of the same trucks or rooms: a booking in one takes the others down."""
     found = set(keys)
     if kind != Cargo.kind:
-        listings = KINDS[kind].objects
+        listings = (Truck if kind == Truck.kind else Store).objects
         for some in _batches(list(keys)):
             assets = listings.filter(pk__in=some).exclude(asset="").values("asset")
             found.update(listings.live().filter(asset__in=assets).values_list("pk", flat=True))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from frostlane.freight import route
 from frostlane.freight.listings import Cargo, Compartment, PastDeal, Place, Store, TempRange, Truck
@@ -15,7 +16,7 @@ def warm_up() -> None:
     """Run a tiny made-up market through every kind of search. It needs no database."""
     now, here, there, cold = datetime.now(UTC), Place("A", 34.7, 113.6), Place("B", 30.6, 114.3), TempRange(-25, -18)
     later = now + timedelta(days=5)
-    common = {"id": "1", "company": "partner 1"}
+    common: dict[str, Any] = {"id": "1", "company": "partner 1"}
     cargo = Cargo(
         id="1", company="shipper 1", origin=here, destination=there, goods="冻鱼", weight_kg=1000, temp=cold,
         pickup_from=now, pickup_to=later, store_from=later.date(), store_to=later.date(),
