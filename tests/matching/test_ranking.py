@@ -64,6 +64,12 @@ def test_a_truck_far_from_home_is_offered_the_best_margin_not_the_best_price():
     assert "farther from where it is heading" in words(board, second)
 
 
+def test_a_truck_suits_the_shipper_beside_it_though_a_far_load_pays_better():
+    board = board_of(truck(), cargo("far", "西安", price_fen=2_000_000), cargo("near", price_fen=300_000))
+    assert ids(board, Want.LOADS, "T") == ["far", "near"]
+    assert [load.id for load in board.suited(Want.LOADS, "T", 1)] == ["near"]
+
+
 def test_near_misses_name_the_rule_the_amount_and_the_fix():
     cucumbers = cargo(goods="黄瓜", weight_kg=12000, temp=TempRange(10, 12), pickup_to=hours(24))
     frozen = cargo("theirs", goods="冻虾", weight_kg=2000, pickup_from=hours(14), pickup_to=hours(15))

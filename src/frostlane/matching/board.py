@@ -158,6 +158,19 @@ class Board:
             _promote(ranked, self._first_places.leader(want, listing_id, ids_and_scores), 0)
             return ranked[:n]
 
+    def suited(self, want: Want, listing_id: str, n: int, hidden: Collection[str] = ()) -> list[Listing]:
+        """The n listings whose owners would most like to hear of this one.
+
+        Those are its own best matches, except for a truck: its best load may be far off and pay well, whereas the
+        shippers whom it suits are near it.
+        """
+        with self._lock:
+            slot = self._open_slot(want, listing_id)
+            if slot is None or want is not Want.LOADS:
+                return [match.listing for match in self.matches(want, listing_id, n, hidden)]
+            slots, points = self._transport.suited(slot, self._allowed(want, slot, hidden), n)
+            return [self._pair(want, slot, other)[0] for other in slots[self._best_first(want, slots, points)[:n]]]
+
     def near_misses(self, want: Want, listing_id: str, n: int = 10, hidden: Collection[str] = ()) -> list[NearMiss]:
         """The nearest listings, at any distance, that break exactly one rule."""
         with self._lock:

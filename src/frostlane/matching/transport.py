@@ -84,14 +84,12 @@ class Transport:
 
     def best(self, want: Want, slot: int, allowed: Allowed, n: int, within: float) -> tuple[Slots, Records]:
         """The listings that fit and score at most `within` below the n-th best, and their scores."""
-        ceilings = self._ceilings(want)
         scan, side = (scores.scan_trucks, "for_shipper") if want is Want.TRUCKS else (scores.scan_cargo, "for_carrier")
-        scan(self.trucks.table, self.cargo.table, slot, self._scale, ceilings)
+        return self._search(want, slot, allowed, n, within, scan, side)
 
-        def judge(band: Slots) -> Records:
-            return np.where(allowed(band), self._weigh(want, slot, band)[side], -np.inf)
-
-        return contenders(ceilings, judge, n, within)
+    def suited(self, truck_slot: int, allowed: Allowed, n: int) -> tuple[Slots, Records]:
+        """The n cargo whose shippers would score this truck highest, and any that tie with them."""
+        return self._search(Want.LOADS, truck_slot, allowed, n, 0, scores.scan_suited, "for_shipper")
 
     def trips(self, want: Want, slot: int, found: Slots) -> list[Trip]:
         return [Trip._make(row[2:]) for row in self._weigh(want, slot, found).tolist()]
@@ -114,6 +112,17 @@ class Transport:
         lat, lon = np.arctan2(ends[:, 2], np.hypot(ends[:, 0], ends[:, 1])), np.arctan2(ends[:, 1], ends[:, 0])
         lanes: NDArray[np.float64] = np.degrees(np.stack((lat[0], lon[0], lat[1], lon[1]), axis=1))
         return lanes
+
+    def _search(
+        self, want: Want, slot: int, allowed: Allowed, n: int, within: float, scan: Callable[..., None], side: str
+    ) -> tuple[Slots, Records]:
+        ceilings = self._ceilings(want)
+        scan(self.trucks.table, self.cargo.table, slot, self._scale, ceilings)
+
+        def judge(band: Slots) -> Records:
+            return np.where(allowed(band), self._weigh(want, slot, band)[side], -np.inf)
+
+        return contenders(ceilings, judge, n, within)
 
     def _ceilings(self, want: Want) -> NDArray[np.float32]:
         return np.empty(self.trucks.size if want is Want.TRUCKS else self.cargo.size, np.float32)

@@ -111,9 +111,12 @@ def test_not_interested_hides_a_match_from_that_side_only(shipper, carrier, api_
     assert api_of(carrier).get(f"trucks/{lorry.pk}/matches").json() == before
 
 
-def test_every_process_spreads_first_places_alike(shipper, carrier, api_of):
-    lorries = [posted(carrier, truck()) for _ in range(3)]
+@pytest.mark.parametrize("trucks_come_later", [False, True])
+def test_every_process_spreads_first_places_alike(shipper, carrier, api_of, trucks_come_later):
     loads = [posted(shipper, cargo()) for _ in range(3)]
+    if trucks_come_later:
+        announcing.announce_listings()
+    lorries = [posted(carrier, truck()) for _ in range(3)]
     announcing.announce_listings()
     live.follower.cache_clear()
     assert [found(api_of(shipper), load)[0] for load in loads] == keys(*lorries)

@@ -8,7 +8,7 @@ import typer
 
 from frostlane.cli import board_files as files
 from frostlane.cli import sheets
-from frostlane.cli.output import Format, FormatOption, note, print_json, print_rows, print_text
+from frostlane.cli.output import Format, FormatOption, note, print_json, print_rows, print_text, progress
 from frostlane.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,7 +64,12 @@ def match(
     board.add(listing for some in listings.values() for listing in some)
     _note_expired(board, listings)
     subject = {Side.CARGO: "cargo", Side.TRUCKS: "truck", Side.STORES: "store"}[side]
-    _print(subject, [{subject: one.id, **_results(board, one, n, near_misses)} for one in listings[side]], format)
+    results = []
+    with progress("Matching") as report:
+        for done, listing in enumerate(listings[side]):
+            report(done, len(listings[side]))
+            results.append({subject: listing.id, **_results(board, listing, n, near_misses)})
+    _print(subject, results, format)
 
 
 def _note_expired(board: "Board", listings: dict[Side, list[Any]]) -> None:

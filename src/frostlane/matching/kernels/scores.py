@@ -85,13 +85,25 @@ def _least_added_km(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Sin
     return max(ZERO, through + (onward if truck.home_km >= ZERO else ZERO) - truck.route_km - scale.shortcut_km)
 
 
+@inlined
+def _shippers_ceiling(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
+    ceiling = _truck_appeal(truck, cargo, scale) - _off_route_km(truck, cargo, scale)
+    return ceiling if certain_faults(truck, cargo, scale) == ZERO else OUT
+
+
 @entry
 def scan_trucks(trucks: Table, all_cargo: Table, slot: int, scale: Scale, ceilings: NDArray[np.float32]) -> None:
     cargo = cargo_at(all_cargo, slot)
     for i in range(len(ceilings)):
-        truck = truck_at(trucks, i)
-        ceiling = _truck_appeal(truck, cargo, scale) - _off_route_km(truck, cargo, scale)
-        ceilings[i] = ceiling if certain_faults(truck, cargo, scale) == ZERO else OUT
+        ceilings[i] = _shippers_ceiling(truck_at(trucks, i), cargo, scale)
+
+
+@entry
+def scan_suited(trucks: Table, all_cargo: Table, slot: int, scale: Scale, ceilings: NDArray[np.float32]) -> None:
+    """One truck, as the shipper of each cargo sees it."""
+    truck = truck_at(trucks, slot)
+    for i in range(len(ceilings)):
+        ceilings[i] = _shippers_ceiling(truck, cargo_at(all_cargo, i), scale)
 
 
 @entry

@@ -18,18 +18,20 @@ from frostlane.web.listings.models import KINDS, Change
 
 LISTINGS, DEALS = "listings", "deals"
 OWNERS_TOLD = 10
-"""Of how many of a listing's best matches the owners hear."""
+"""The owners of this many listings, which it suits best, hear of a listing."""
 
 _AT_ONCE = 200
 
 
 def announce_listings() -> None:
+    live.current()  # Even with nothing to announce, so that the next listing does not wait for the board to be read.
     while changes := list(Change.objects.filter(revision__gt=_position(LISTINGS)).order_by("revision")[:_AT_ONCE]):
         batch = _Batch(live.current())
         for kind, pk in dict.fromkeys((change.kind, change.listing_id) for change in changes if change.kind in KINDS):
             for want in WANTS[kind]:
                 batch.consider(want, pk)
         notices = batch.notices()
+        batch.review_first_places()
         with transaction.atomic():
             if _move(LISTINGS, before=changes[0].revision, to=changes[-1].revision):
                 inbox.deliver(notices)
@@ -63,7 +65,9 @@ class _Batch:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._watchers = functools.cache(Watchers)
-        self._first_places: list[FirstPlace] = []
+        self._changed: list[tuple[Want, int]] = []
+        self._touched: list[tuple[Want, int]] = []
+        self._first_places: dict[tuple[str, int], int] = {}
         self._suited: list[tuple[int, dict[str, object]]] = []
         """A company to tell, and the fields of the notice."""
         self._watched: list[Notice] = []
@@ -73,15 +77,12 @@ class _Batch:
         if listing is None:
             return
         about = {"key": inbox.key_text((kind, pk)), "sender": int(listing.company)}
-        found = [match.listing for match in suggesting.matches(self._board, want, pk, OWNERS_TOLD)]
-        if found:
-            self._board.note_first(want, listing.id, found[0].id)
-            self._first_places.append(FirstPlace(want=want, listing_id=pk, first_id=int(found[0].id)))
-        uninterested = suggesting.dismissed(want, pk, by=want.opposite) if found else ()
-        for other in found:
-            if other.id not in uninterested:
-                suits = inbox.key_text((KIND_THAT_WANTS[want.opposite], int(other.id)))
-                self._suited.append((int(other.company), {**about, "reason": Notice.Reason.MATCH, "suits": suits}))
+        hidden = suggesting.dismissed(want, pk, by=want) | suggesting.dismissed(want, pk, by=want.opposite)
+        self._changed.append((want, pk))
+        for other in self._board.suited(want, listing.id, OWNERS_TOLD, hidden):
+            suits = inbox.key_text((KIND_THAT_WANTS[want.opposite], int(other.id)))
+            self._suited.append((int(other.company), {**about, "reason": Notice.Reason.MATCH, "suits": suits}))
+            self._touched.append((want.opposite, int(other.id)))
         self._watched += [
             Notice(user_id=user, reason=Notice.Reason.LANE, **about) for user in self._watchers(kind).of(listing)
         ]
@@ -92,11 +93,25 @@ class _Batch:
         matched = [Notice(user_id=user, **fields) for company, fields in self._suited for user in users[company]]
         return [*matched, *(notice for notice in self._watched if notice.user_id not in users[notice.sender])]
 
+    def review_first_places(self) -> None:
+        """Of the listings that changed and, as far as a long backlog allows, of those whose lists they may now lead."""
+        for want, pk in dict.fromkeys([*self._changed, *self._touched[:_AT_ONCE]]):
+            for first in suggesting.matches(self._board, want, pk, 1):
+                self._board.note_first(want, str(pk), first.listing.id)
+                self._first_places[want.value, pk] = int(first.listing.id)
+
     def save_first_places(self) -> None:
-        for want in {row.want for row in self._first_places}:
-            keys = [row.listing_id for row in self._first_places if row.want == want]
-            FirstPlace.objects.filter(want=want, listing_id__in=keys).delete()
-        FirstPlace.objects.bulk_create(self._first_places)
+        """A first place that stays keeps its row, and so its turn among the rivals for that listing."""
+        new, outdated = dict(self._first_places), []
+        for row in FirstPlace.objects.filter(listing_id__in={pk for _want, pk in new}):
+            if new.get((row.want, row.listing_id)) == row.first_id:
+                del new[row.want, row.listing_id]
+            elif (row.want, row.listing_id) in new:
+                outdated.append(row.pk)
+        FirstPlace.objects.filter(pk__in=outdated).delete()
+        FirstPlace.objects.bulk_create(
+            FirstPlace(want=want, listing_id=pk, first_id=first) for (want, pk), first in new.items()
+        )
 
 
 def _users_of(companies: Iterable[int | None]) -> dict[int | None, list[int]]:

@@ -41,8 +41,7 @@ def send_due() -> None:
 
 
 def _send_to(user: User, connection: BaseEmailBackend) -> None:
-    due = user.notices.filter(mail_due=True)
-    notices = list(due[:_MOST_ENTRIES])
+    notices = list(user.notices.filter(mail_due=True)[:_MOST_ENTRIES])
     if not notices:
         return
     fresh = [notice for notice in notices if notice.created_at > timezone.now() - WORTH_SENDING]
@@ -54,7 +53,7 @@ def _send_to(user: User, connection: BaseEmailBackend) -> None:
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:
             log.warning("The e-mail to user %s was refused, and will be tried again: %s", user.pk, error)
             return
-    due.filter(pk__lte=notices[0].pk).update(mail_due=False)
+    Notice.objects.filter(pk__in=[notice.pk for notice in notices]).update(mail_due=False)
 
 
 def _message(user: User, notices: list[Notice]) -> EmailMessage | None:

@@ -32,5 +32,6 @@ def warm_up() -> None:
     board.advance(now + timedelta(hours=1))
     for want in Want:
         board.near_misses(want, "1")
+        board.suited(want, "1", 1)
         reasons.explain(board.matches(want, "1"), board)
     route.insert(cargo, truck, board.roads, now)
