@@ -77,6 +77,14 @@ def km(distance_m: float | None) -> str:
     return UNKNOWN if distance_m is None else _("%(figure)s km") % {"figure": figure(distance_m / 1000, 0)}
 
 
+def co2e(mass_g: float) -> str:
+    return (
+        tonnes(round(mass_g / 10_000) * 10)
+        if abs(mass_g) >= 1e6
+        else _("%(figure)s kg") % {"figure": figure(mass_g / 1000, 0)}
+    )
+
+
 def yuan(price_fen: float | None) -> str:
     if price_fen is None:
         return UNKNOWN

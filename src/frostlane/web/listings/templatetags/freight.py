@@ -17,7 +17,16 @@ from frostlane.web.listings.models import AnyListing
 
 register = template.Library()
 
-for _plain in (wording.tonnes, wording.cubic, wording.yuan, wording.metres, wording.km, wording.minutes, wording.local):
+for _plain in (
+    wording.tonnes,
+    wording.cubic,
+    wording.co2e,
+    wording.yuan,
+    wording.metres,
+    wording.km,
+    wording.minutes,
+    wording.local,
+):
     register.filter(_plain)
 register.filter("place", wording.place_name)
 register.filter("long_place", wording.long_place_name)
@@ -41,8 +50,8 @@ def _span(start: float, end: float, least: float = 0.05) -> str:
 def temp(limits: TempRange) -> str:
     low, high = _TRACK_C
     ends = (low if limits.min_c is None else limits.min_c, high if limits.max_c is None else limits.max_c)
-    span = _span(*((end - low) / (high - low) for end in ends))
-    return format_html('<span class="temp">{}<i style="{}"></i></span>', limits, span)
+    part = _span(*((end - low) / (high - low) for end in ends))
+    return format_html('<span class="temp">{}<i style="{}"></i></span>', limits, part)
 
 
 @register.simple_tag
@@ -52,16 +61,21 @@ def window(start: datetime | None, end: datetime | None, place: Place | wording.
         return format_html('<span class="nowrap">{}</span>', wording.local(start or end, place))
     first, last = (moment.astimezone(ZoneInfo(wording.as_place(place).zone)) for moment in (start, end))
     days = (last.date() - first.date()).days + 1
-    span = _span((first.hour + first.minute / 60) / 24 / days, (days - 1 + (last.hour + last.minute / 60) / 24) / days)
-    return format_html('<span class="window">{}<i style="{}"></i></span>', wording.local(start, place, end), span)
+    part = _span((first.hour + first.minute / 60) / 24 / days, (days - 1 + (last.hour + last.minute / 60) / 24) / days)
+    return format_html('<span class="window">{}<i style="{}"></i></span>', wording.local(start, place, end), part)
+
+
+@register.simple_tag
+def span(start: datetime, end: datetime, place: Place) -> str:
+    return wording.local(start, place, end)
 
 
 @register.simple_tag
 def bar(used: float | None, total: float | None) -> str:
     share = (used or 0) / total if total else 0
     over, label = " over" if share > 1 else "", f"{share:.0%}"
-    span = _span(0, share, least=0)
-    return format_html('<span class="bar{}" style="{}" role="img" aria-label="{}"></span>', over, span, label)
+    part = _span(0, share, least=0)
+    return format_html('<span class="bar{}" style="{}" role="img" aria-label="{}"></span>', over, part, label)
 
 
 @register.simple_tag

@@ -1,0 +1,121 @@
+"""A plan's result, arranged for its page."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from frostlane.freight.listings import Cargo, Truck
+from frostlane.freight.roads import great_circle_m
+from frostlane.freight.schedules import Schedule
+from frostlane.planning import Trip
+from frostlane.web import drawing
+from frostlane.web.plans.models import Plan
+from frostlane.web.plans.services import prices_fen
+from frostlane.web.wording import metres, place_name, tonnes
+
+_TRUCKS_OFFERED = 20
+_MOST_DAYS_MARKED = 10
+
+
+def truck_label(truck: Truck) -> str:
+    """It starts with what the planner's sentences call the truck."""
+    body = f"{metres(truck.length_cm)} " if truck.length_cm else ""
+    return f"{truck.plate or f'#{truck.id}'} · {place_name(truck.location)} · {body}{tonnes(truck.payload_kg)}"
+
+
+def drawn(truck: Truck, schedule: Schedule, *, homeward: bool = False) -> drawing.Route:
+    heading_to = truck.heading_to if truck.must_return or homeward else None
+    return drawing.truck_route(
+        replace(truck, stops=tuple(visit.stop for visit in schedule.visits), heading_to=heading_to)
+    )
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The time that a set of trips spans."""
+
+    start: datetime
+    end: datetime
+
+    @classmethod
+    def over(cls, trips: Sequence[Trip]) -> "Axis":
+        start = min(trip.schedule.leaves_at for trip in trips)
+        return cls(start, max(start + timedelta(hours=1), *(trip.schedule.finishes_at for trip in trips)))
+
+    def at(self, moment: datetime) -> float:
+        return (moment.timestamp() - self.start.timestamp()) / (self.end.timestamp() - self.start.timestamp())
+
+    def span(self, start: datetime, end: datetime) -> str:
+        return f"left: {self.at(start):.2%}; width: {self.at(end) - self.at(start):.2%}"
+
+    def days(self) -> Iterator[dict[str, str]]:
+        count = (self.end.astimezone(self.start.tzinfo).date() - self.start.date()).days + 1
+        for number in range(0, count, -(-count // _MOST_DAYS_MARKED)):
+            midnight = datetime.combine(self.start.date() + timedelta(days=number), time.min, self.start.tzinfo)
+            start, end = max(midnight, self.start), min(midnight + timedelta(days=1), self.end)
+            yield {"label": f"{start:%m-%d}", "style": self.span(start, end)}
+
+    def pieces(self, schedule: Schedule) -> Iterator[dict[str, Any]]:
+        """Driving, empty or loaded, and the stops. Waiting is the gap between them."""
+        left_at, loaded = schedule.leaves_at, False
+        for visit in schedule.visits:
+            yield {"kind": "loaded" if loaded else "unladen", "style": self.span(left_at, visit.arrives_at)}
+            yield {"kind": "stop", "style": self.span(visit.starts_at, visit.leaves_at), "visit": visit}
+            left_at, loaded = visit.leaves_at, any(load.cargo_ids for load in visit.loads)
+        yield {"kind": "unladen", "style": self.span(left_at, schedule.finishes_at)}
+
+
+class Display:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.problem, self.prices = plan, plan.problem, prices_fen(plan)
+        self.trucks = {truck.id: truck for truck in self.problem.trucks}
+        self.cargo = {cargo.id: cargo for cargo in self.problem.cargo}
+
+    def overview(self, trips: Sequence[Trip]) -> dict[str, Any]:
+        if not trips:
+            return {}
+        axis = Axis.over(trips)
+        return {
+            "map": drawing.route_map([drawn(self.trucks[trip.truck], trip.schedule) for trip in trips]),
+            "days": list(axis.days()),
+            "trips": [self._trip(trip, number, axis) for number, trip in enumerate(trips)],
+        }
+
+    def load(self, cargo_id: str) -> dict[str, Any]:
+        """An open cargo, with the nearest trucks that it might be moved to."""
+        cargo = self.cargo[cargo_id]
+        nearest = heapq.nsmallest(
+            _TRUCKS_OFFERED, self.trucks.values(), lambda t: great_circle_m(t.location, cargo.origin)
+        )
+        return {
+            "cargo": cargo,
+            "pinned": cargo_id in self.problem.pins,
+            "held_back": cargo_id in self.plan.held_back,
+            "price_fen": self.prices.get(cargo_id),
+            "trucks": [(truck.id, truck_label(truck)) for truck in nearest],
+        }
+
+    def _trip(self, trip: Trip, number: int, axis: Axis) -> dict[str, Any]:
+        truck = self.trucks[trip.truck]
+        aboard: dict[str, Cargo] = {stop.cargo.id: stop.cargo for stop in trip.stops}
+        return {
+            "trip": trip,
+            "truck": truck,
+            "label": truck_label(truck),
+            "series": number % drawing.SERIES + 1,
+            "pieces": list(axis.pieces(trip.schedule)),
+            "stops": stop_rows(truck, trip.schedule),
+            "loads": [
+                {"share": share, **({"cargo": aboard[share.cargo]} if share.booked else self.load(share.cargo))}
+                for share in trip.shares
+            ],
+        }
+
+
+def stop_rows(truck: Truck, schedule: Schedule) -> list[dict[str, Any]]:
+    """Each visit, with every compartment beside what it holds on the leg that follows."""
+    return [
+        {"visit": visit, "holds": list(zip(truck.compartments, visit.loads, strict=True))} for visit in schedule.visits
+    ]
