@@ -138,7 +138,7 @@ def site(rows: int) -> None:
     content = sheet("cargo", rows, "csv")
 
     def send() -> int:
-        return services.receive(user, "cargo", company, "cargo.csv", content).save(skip_bad=False)
+        return services.review(services.receive(user, "cargo", company, "cargo.csv", content)).save(skip_bad=False)
 
     assert timed("import cargo into a site", rows, send) == rows
     assert timed("import the same again", rows, send) == 0

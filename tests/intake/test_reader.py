@@ -104,7 +104,7 @@ def test_the_decimal_mark_is_asked_about_in_a_sheet_with_semicolons():
         "Rate,Pickup Window,Temp (°F),Weight [t],Commodity,Destination,ORIGIN\n4200,Jan 5 8-11am,-0.4,6,冻肉,武汉,郑州",
         "装货省,装货市,卸货地,货名,重量/万斤,温度,最早装货,最晚装货,运费(万元)\n河南,郑州,武汉,冻肉,1.2,负18,明天8点,11:00,0.42",
         "装货,,卸货,货物,重量,温度,运费\n地点,时间,地点,,,,\n郑州,明天8:00-11:00,武汉,冻肉,6t,-18,4200",
-        "线路,货物,重量,温度,装货时间,运费\n,,kg,℃,,元\n河南-郑州-武汉,冻肉,6000,-18,明天8-11点,4200\n制表：小王,,,,,",
+        "线路,货物,重量,温度,装货时间,运费\n,,kg,℃,,元\n河南-郑州-武汉,冻肉,6000,-18,明天8-11点,4200\n制表：小王,,,,,\n,,-,-,,",
     ],
 )
 def test_layouts(sheet):
@@ -202,7 +202,8 @@ def test_trucks_without_a_temperature_are_asked_about():
 
 
 def test_stores():
-    sheet = "所在地,库温,库容,可用开始,可用截止,元/托/天,作业时间,休息日\n武汉,-18--25,2000吨,1月1日,12月31日,3.5,8:00-18:00,周日\n"
+    sheet = "所在地,库温,库容,可用开始,可用截止,元/托/天,作业时间,休息日\n"
+    sheet += "武汉,-18--25,2000吨,1月1日,12月31日,3.5,8:00-18:00,周日\n"
     (store,) = read(sheet, STORES).require()
     assert (store.pallets, store.available_to, store.price_per_pallet_day_fen) == (2500, date(2027, 12, 31), 350)
     assert (store.dock_closes.hour, store.closed_weekdays) == (18, {6})

@@ -9,7 +9,7 @@ from frostlane.intake.kinds.reference import DISTANCES, PLACES, RoadDistance
 from frostlane.intake.kinds.stores import STORES
 from frostlane.intake.kinds.trucks import TRUCKS
 from frostlane.intake.preview import Entry, Preview, Problem, Question
-from frostlane.intake.reader import MOST_ROWS, read_sheet
+from frostlane.intake.reader import MOST_ROWS, open_sheet, read_sheet
 
 KINDS: dict[str, Kind[Any]] = {kind.name: kind for kind in (CARGO, TRUCKS, STORES, HISTORY, PLACES, DISTANCES)}
 
@@ -28,5 +28,6 @@ __all__ = [
     "Problem",
     "Question",
     "RoadDistance",
+    "open_sheet",
     "read_sheet",
 ]

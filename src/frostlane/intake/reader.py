@@ -37,6 +37,29 @@ def limits_for(most_rows: int) -> Limits:
     )
 
 
+def open_sheet(
+    source: str | os.PathLike[str] | bytes,
+    kind: Kind[T],
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    most_rows: int = MOST_ROWS,
+) -> Preview[T]:
+    """The quick half of `read_sheet`: the table and its columns, with no row read yet."""
+    limits = limits_for(most_rows)
+    tables = list(islice(read_tables(source, limits=limits, encoding=encoding, sheet=sheet), MOST_SHEETS))
+    table = max(tables, key=lambda one: _fit(one, kind, mapping or {})) if len(tables) > 1 else tables[0]
+    header = find_header(table, kind.vocabulary, mapping or {})
+    Limits(rows=most_rows).check_shape(table.cells.height - header.height, 1)
+    return Preview(
+        _with_dittos_filled(table, header),
+        header,
+        sheet_problems=list(_header_problems(header, kind)),
+        other_sheets=[one.sheet for one in tables if one is not table],
+    )
+
+
 def read_sheet(
     source: str | os.PathLike[str] | bytes,
     kind: Kind[T],
@@ -55,17 +78,10 @@ def read_sheet(
     `mapping` takes a column's letter or heading to a field's name, and `answers` a question's topic to its answer.
     Of a workbook, the sheet whose headings fit `kind` best is read, unless `sheet` names one.
     """
-    limits = limits_for(most_rows)
-    tables = list(islice(read_tables(source, limits=limits, encoding=encoding, sheet=sheet), MOST_SHEETS))
-    table = max(tables, key=lambda one: _fit(one, kind, mapping or {})) if len(tables) > 1 else tables[0]
-    header = find_header(table, kind.vocabulary, mapping or {})
-    other_sheets = [one.sheet for one in tables if one is not table]
-    table = _with_dittos_filled(table, header)
-    preview: Preview[T] = Preview(table, header, other_sheets=other_sheets)
-    preview.sheet_problems = list(_header_problems(header, kind))
+    preview = open_sheet(source, kind, encoding=encoding, sheet=sheet, mapping=mapping, most_rows=most_rows)
     if preview.sheet_problems:
         return preview
-    Limits(rows=most_rows).check_shape(table.cells.height - header.height, 1)
+    table, header = preview.table, preview.header
     cells, columns = _cells_by_field(table, header), header.fields
     reading = Reading(
         now=now,

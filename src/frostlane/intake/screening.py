@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from frostlane.intake.fields import Ambiguous, Choice
+from frostlane.intake.fields import Ambiguous, Choice, is_blank
 from frostlane.intake.header import Column, Header
 from frostlane.intake.preview import Entry, Preview, Problem
 from frostlane.intake.rows import EMPTY, Row
@@ -68,14 +68,16 @@ def skip_what_is_no_data(preview: Preview[Any]) -> None:
         preview.header,
     )
     headings = {column.heading for column in header.columns} | set(cells.row(header.height - 1))
-    filled_in = [column.field is not None and column.field.name != "serial" for column in header.columns]
+    is_read = [column.field is not None and column.field.name != "serial" for column in header.columns]
     for number, *row in cells.filter(pl.col("row").is_in(list(bad))).iter_rows():
         entry, texts = bad[number], [cell for cell in row if cell]
         if any(problem.text == EMPTY for problem in entry.problems) and any(map(_TOTAL.fullmatch, texts)):
             entry.skipped = Text("A totals row.")
         elif texts and headings.issuperset(texts):
             entry.skipped = Text("The headings again.")
-        elif not any(compress(row, filled_in)) or (len(texts) <= 4 and _FOOTER.match(texts[0])):
+        elif all(is_blank(cell or "") for cell in compress(row, is_read)) or (
+            len(texts) <= 4 and _FOOTER.match(texts[0])
+        ):
             entry.skipped = Text("Not a row of data: “%(text)s”.", text=" ".join(texts)[:30])
     for question in preview.questions:
         question.rows = [number for number in question.rows if not (number in bad and bad[number].skipped)]

@@ -112,6 +112,9 @@ def _unzipped(data: bytes, limits: Limits) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = [info for info in archive.infolist() if not info.is_dir()]
         limits.check_unpacked(sum(info.file_size for info in members))
+        if any(info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for info in members):
+            # Python cannot stop the other methods partway.
+            raise InputError(Text("The archive is packed in an unusual way. Unpack it and give the file inside."))
         # Asking for the declared size stops there, even if the declaration is false.
         return {info.filename: archive.open(info).read(info.file_size + 1) for info in members}
 

@@ -18,12 +18,14 @@ from frostlane.tables import sheet_xml
 from frostlane.tables.table import Area, Limits, Table, letter, numbered, stripped
 from frostlane.text import Text
 
-WORKBOOK = "xl/workbook.xml"
+WORKBOOK, LINKS, STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
 LAST_DAY_NUMBER = 2_900_000
 
 
 def read_xlsx(parts: dict[str, bytes], limits: Limits, wanted: str | None) -> Iterator[Table]:
     """`parts` are the archive's files, already unpacked within the limits."""
+    # These are parsed into trees, which take about ten times the room.
+    limits.check_unpacked(10 * sum(len(parts.get(name, b"")) for name in (WORKBOOK, LINKS, STYLES)))
     workbook = fastexcel.read_excel(_repacked(parts))
     sheets = _visible_sheets(parts)
     epoch = date(1904, 1, 1) if re.search(rb'date1904="(?:1|true)"', parts[WORKBOOK]) else date(1899, 12, 30)
@@ -36,16 +38,21 @@ def read_xlsx(parts: dict[str, bytes], limits: Limits, wanted: str | None) -> It
         if sheet.width and sheet.height:
             grid = sheet.to_polars()
             grid.columns = [letter(column.absolute_index) for column in sheet.available_columns()]
-            grid = sheet_xml.with_whole_days(grid, xml, parts.get("xl/styles.xml", b"<none/>"), epoch)
+            grid = sheet_xml.with_whole_days(grid, xml, parts.get(STYLES, b"<none/>"), epoch)
             yield _table(sheet_xml.with_errors(grid, xml), name, sheet_xml.merged_areas(xml))
 
 
 def read_xls(data: bytes, limits: Limits, wanted: str | None) -> Iterator[Table]:
-    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    book = xlrd.open_workbook(
+        file_contents=data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
+    )
     day_formats = {key for key, one in book.format_map.items() if sheet_xml.shows_only_a_day(key, one.format_str or "")}
     day_styles = {style.xf_index for style in book.xf_list if style.format_key in day_formats}
-    for name in _chosen([sheet.name for sheet in book.sheets() if not sheet.visibility], wanted):
+    for name in _chosen(book.sheet_names(), wanted):
         sheet = book.sheet_by_name(name)
+        book.unload_sheet(name)
+        if sheet.visibility:
+            continue
         limits.check_shape(sheet.nrows, sheet.ncols)
         rows = [[_xls_text(cell, book.datemode, day_styles) for cell in row] for row in sheet.get_rows()]
         limits.check_unpacked(sum(len(text) for row in rows for text in row))
@@ -87,7 +94,7 @@ def _repacked(parts: dict[str, bytes]) -> bytes:
 
 def _visible_sheets(parts: dict[str, bytes]) -> dict[str, str]:
     """Each visible worksheet's name, and its file in the archive."""
-    links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
+    links = ElementTree.fromstring(parts[LINKS])
     targets = {link.attrib["Id"]: link.attrib["Target"] for link in links if link.attrib["Type"].endswith("worksheet")}
     sheets = {}
     for sheet in ElementTree.fromstring(parts[WORKBOOK]).iterfind(".//{*}sheet"):

@@ -18,8 +18,9 @@ def file(text, name="货源.csv"):
 
 
 def received(user, text, kind="cargo", company=None, **answers):
-    review = services.receive(user, kind, company, "sheet", file(text).read())
-    return services.revise(review.upload, {}, answers) if answers else review
+    upload = services.receive(user, kind, company, "sheet", file(text).read())
+    services.revise(upload, {}, answers)
+    return services.review(upload)
 
 
 def imported(user, text, kind="cargo", company=None, **answers):

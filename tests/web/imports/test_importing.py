@@ -75,7 +75,8 @@ def test_a_mapping_is_remembered_for_the_company_alone(shipper, teammate, outsid
     sheet = HEAD.replace("重量", "多重") + row()
     review = received(shipper, sheet)
     assert review.preview.sheet_problems
-    assert states(services.revise(review.upload, {"E": "weight"}, {})) == ["good"]
+    services.revise(review.upload, {"E": "weight"}, {})
+    assert states(services.review(review.upload)) == ["good"]
     assert states(received(teammate, "外加," + sheet.replace("C1", ",C1"))) == ["good"]
     assert received(outsider, sheet).preview.sheet_problems
 

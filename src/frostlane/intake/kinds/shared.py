@@ -23,7 +23,8 @@ TEMPERATURE = [
         "temp",
         "number",
         "温度要求",
-        "温度 温度区间 温度范围 温控 温控要求 温控范围 运输温度 可调温度 库温 temperature temprange temperaturerange setpoint",
+        "温度 温度区间 温度范围 温控 温控要求 温控范围 运输温度 可调温度 库温 "
+        "temperature temprange temperaturerange setpoint",
         "温区 温层 温度类型 库型 冷库类型",
     ),
     Field(

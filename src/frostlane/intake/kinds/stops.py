@@ -85,7 +85,7 @@ def read_place(row: Row, name: str, needed: bool = True, any_zone: bool = False)
     if found is None:
         return None
     place, rest, assumption = found
-    if rest:
+    if rest or (text in row.reading.questions and text not in place.name):
         row.remarks.append(text)
     if assumption:
         row.assume(assumption)

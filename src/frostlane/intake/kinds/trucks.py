@@ -106,6 +106,8 @@ def read(row: Row) -> Truck | None:
     note = " ".join(dict.fromkeys(filter(None, (part.note() for part in (row, *row.more)))))
     if not (location and start and end and all(compartments)):
         return None
+    if row.more:
+        _say_compartments(row, sum(one.payload_kg for one in compartments if one))
     return Truck(
         id=name,
         company=company,
@@ -129,9 +131,18 @@ def _check_parts_agree(row: Row) -> None:
         for name in [name for name in part.cells if name not in OF_A_COMPARTMENT]:
             if row.cells.setdefault(name, part.cells[name]) != part.cells[name]:
                 part.fail(name, Text("Row %(row)s has the same name or number, with other details.", row=row.number))
-    if row.more:
-        numbers = ", ".join(str(part.number) for part in (row, *row.more))
-        row.assume(Text("Rows %(rows)s have one id, so they are the compartments of one truck.", rows=numbers))
+
+
+def _say_compartments(row: Row, payload_kg: int) -> None:
+    """With the total, by which a row that was repeated by mistake shows."""
+    rows, tonnes = ", ".join(str(part.number) for part in (row, *row.more)), f"{payload_kg / 1000:g}"
+    row.assume(
+        Text(
+            "Rows %(rows)s have one id, so they are compartments of one truck of %(tonnes)s t.",
+            rows=rows,
+            tonnes=tonnes,
+        )
+    )
 
 
 def _heading_to(row: Row, must_return: bool) -> Place | None:

@@ -161,8 +161,8 @@ def _preview(review: services.Review, wanted: RowsWanted) -> dict[str, Any]:
 def upload_sheet(request: SignedIn, data: Form[UploadIn], file: File[UploadedFile]) -> Status[dict[str, Any]]:
     """Send a sheet and see how it reads. Nothing is saved yet. The upload is kept for a day."""
     company = get_object_or_404(Company, pk=data.company_id) if data.company_id else None
-    review = services.receive(request.user, data.kind, company, file.name or "", file.read())
-    return Status(201, _preview(review, RowsWanted()))
+    upload = services.receive(request.user, data.kind, company, file.name or "", file.read())
+    return Status(201, _preview(services.review(upload), RowsWanted()))
 
 
 @router.get("/imports/{uuid:upload_id}", response=PreviewOut)
@@ -174,8 +174,9 @@ def get_preview(request: SignedIn, upload_id: UUID, wanted: Query[RowsWanted]) -
 @router.patch("/imports/{uuid:upload_id}", response=PreviewOut)
 def revise_import(request: SignedIn, upload_id: UUID, data: ChoicesIn) -> dict[str, Any]:
     """Remap columns, answer questions or choose another sheet. A mapping is remembered for the company."""
-    review = services.revise(services.owned(request.user, upload_id), data.mapping, data.answers, data.sheet)
-    return _preview(review, RowsWanted())
+    upload = services.owned(request.user, upload_id)
+    services.revise(upload, data.mapping, data.answers, data.sheet)
+    return _preview(services.review(upload), RowsWanted())
 
 
 @router.post("/imports/{uuid:upload_id}/save", response=SavedOut)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from frostlane import intake
 from frostlane.intake import Kind, Preview
+from frostlane.intake.header import Header
 from frostlane.intake.headings import heading_key
 from frostlane.intake.kinds.history import OWN_HISTORY
 from frostlane.web.accounts.models import Company, User
@@ -30,7 +31,7 @@ from frostlane.web.refusals import Refusal
 KEPT_FOR = timedelta(days=1)
 MOST_UPLOADS = 10
 MOST_CHOICES = 2000
-READINGS = Rate(120, 60)
+READINGS = Rate(300, 60)
 
 _TARGETS: dict[str, type[Target[Any]]] = {
     **dict.fromkeys(LISTINGS, ListingsTarget),
@@ -72,13 +73,14 @@ def prepare(user: User, kind: str, company: Company | None, name: str, content: 
     return upload
 
 
-def receive(user: User, kind: str, company: Company | None, name: str, content: bytes) -> Review:
+def receive(user: User, kind: str, company: Company | None, name: str, content: bytes) -> Upload:
     """Keep a sheet for its preview. A file that cannot be read at all is refused, and is not kept."""
-    found = review(prepare(user, kind, company, name, content))
-    found.upload.save(force_insert=True)
+    upload = prepare(user, kind, company, name, content)
+    _header(upload)
+    upload.save(force_insert=True)
     older = Upload.objects.filter(user=user).order_by("-created_at").values_list("pk", flat=True)[MOST_UPLOADS:]
     Upload.objects.filter(pk__in=list(older)).delete()
-    return found
+    return upload
 
 
 def owned(user: User, pk: UUID) -> Upload:
@@ -94,9 +96,7 @@ def forget_old_uploads() -> None:
 def review(upload: Upload, encoding: str | None = None, most_rows: int = intake.MOST_ROWS) -> Review:
     _require_rights(upload)
     READINGS.spend(upload.user_id)
-    kind = OWN_HISTORY if upload.kind == "history" and upload.company else intake.KINDS[upload.kind]
-    site = reference.current()
-    habit = Habit.objects.filter(owner=_owner(upload), kind=upload.kind).first()
+    kind, site = _kind(upload), reference.current()
     preview = intake.read_sheet(
         bytes(upload.content),
         kind,
@@ -105,7 +105,7 @@ def review(upload: Upload, encoding: str | None = None, most_rows: int = intake.
         rules=site.rules,
         encoding=encoding,
         sheet=upload.sheet or None,
-        mapping=(habit.mapping if habit else {}) | upload.mapping,
+        mapping=_mapping(upload),
         answers=upload.answers,
         most_rows=most_rows,
     )
@@ -114,19 +114,18 @@ def review(upload: Upload, encoding: str | None = None, most_rows: int = intake.
     return Review(upload, kind, preview, target)
 
 
-def revise(upload: Upload, mapping: Mapping[str, str], answers: Mapping[str, str], sheet: str = "") -> Review:
+def revise(upload: Upload, mapping: Mapping[str, str], answers: Mapping[str, str], sheet: str = "") -> None:
     """Take new choices. Columns are named by letter, and what they are mapped to is remembered by their headings."""
     if sheet and sheet != upload.sheet:
         upload.sheet, upload.mapping = sheet, {}
     upload.mapping, upload.answers = upload.mapping | dict(mapping), upload.answers | dict(answers)
     if len(upload.mapping) + len(upload.answers) > MOST_CHOICES:
         raise Refusal("invalid", _("There are too many answers. Correct the sheet itself, and upload it again."), 422)
-    found = review(upload)
+    header = _header(upload)
     with transaction.atomic():
         upload.save(update_fields=["sheet", "mapping", "answers"])
         if mapping:
-            _remember(found)
-    return found
+            _remember(upload, header)
 
 
 def reassign(upload: Upload, company: Company | None) -> None:
@@ -140,12 +139,27 @@ def _company_for(user: User, kind: str, chosen: Company | None) -> Company | Non
     return None if kind in _OPERATORS_OWN else chosen or (None if user.is_dispatcher else user.company)
 
 
-def _remember(found: Review) -> None:
-    habit, _new = Habit.objects.get_or_create(owner=_owner(found.upload), kind=found.upload.kind)
-    for column in found.preview.header.columns:
-        key, usual = heading_key(column.heading), found.kind.vocabulary.meaning(column.heading)
+def _kind(upload: Upload) -> Kind[Any]:
+    return OWN_HISTORY if upload.kind == "history" and upload.company else intake.KINDS[upload.kind]
+
+
+def _mapping(upload: Upload) -> dict[str, str]:
+    habit = Habit.objects.filter(owner=_owner(upload), kind=upload.kind).first()
+    return {**(habit.mapping if habit else {}), **upload.mapping}
+
+
+def _header(upload: Upload) -> Header:
+    READINGS.spend(upload.user_id)
+    content, sheet = bytes(upload.content), upload.sheet or None
+    return intake.open_sheet(content, _kind(upload), sheet=sheet, mapping=_mapping(upload)).header
+
+
+def _remember(upload: Upload, header: Header) -> None:
+    habit, _new = Habit.objects.get_or_create(owner=_owner(upload), kind=upload.kind)
+    for column in header.columns:
+        key, usual = heading_key(column.heading), _kind(upload).vocabulary.meaning(column.heading)
         # A sure heading that is not read has lost its field to a chosen column, and must lose it next time too.
-        if key and (column.letter in found.upload.mapping or (usual and usual.sure and not column.field)):
+        if key and (column.letter in upload.mapping or (usual and usual.sure and not column.field)):
             habit.mapping[key] = column.field.name if column.field else ""
     habit.mapping = dict(list(habit.mapping.items())[-MOST_CHOICES:])
     habit.save()

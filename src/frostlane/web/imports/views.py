@@ -33,7 +33,7 @@ def upload(request: SignedIn) -> HttpResponse:
     if form.is_valid():
         kind, company, file = form.cleaned_data["kind"], form.cleaned_data.get("company"), form.cleaned_data["file"]
         try:
-            return redirect(services.receive(request.user, kind, company, file.name, file.read()).upload)
+            return redirect(services.receive(request.user, kind, company, file.name, file.read()))
         except InputError as error:
             form.add_error("file", error.text.render(_))
         except Refusal as refusal:
@@ -86,7 +86,6 @@ def decide(request: SignedIn, pk: UUID) -> HttpResponse:
         saved, bad = review.save(skip_bad=True), len(review.preview.of_state("bad"))
         messages.success(request, _("Rows imported: %(count)s.") % {"count": saved})
         if not bad:
-            upload.delete()
             return _after_import(upload.kind)
     return redirect(upload)
 
