@@ -39,13 +39,13 @@ def place_name(where: Place | HasPlace | None) -> str:
     division = divisions().get(place.code)
     if division is None or place.name != full_name(division):
         return long_place_name(place)
-    city = divisions().get(place.code[:4] + "00") if division.name.endswith("区") else None
+    city = divisions().get(place.code[:4] + "00")
     if not reads_chinese():
         parts = english_name(place).split(", ")
-        return ", ".join(parts[:2]) if city not in (None, division) else parts[0]
-    if city is None or city == division:
+        return ", ".join(parts[:2]) if division.name.endswith("区") and city != division else parts[0]
+    if not division.name.endswith("区") or city == division:
         return division.name
-    return city.name + division.name if city.name in place.name else place.name
+    return city.name + division.name if city and city.name in place.name else place.name
 
 
 def goods_name(typed: str) -> str:

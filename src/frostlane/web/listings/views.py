@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 from uuid import uuid4
 
 from django.contrib import messages
@@ -50,6 +51,7 @@ def board(request: SignedIn, kind: str) -> HttpResponse:
         "page_obj": page,
         "more_than_counted": page.paginator.count == MOST_COUNTED,
         "listings": filters.fetch(kind, page),
+        "lane_query": _lane_query(request, kind) if chosen.is_valid() else "",
         "may_post": _may_post(request, kind),
     }
     return render(request, "listings/board.html", context)
@@ -126,6 +128,13 @@ def _saved(request: SignedIn, form: TypedForm, listing: AnyListing | None = None
     except Refusal as refusal:
         form.add_error(None, refusal.message)
         return None
+
+
+def _lane_query(request: SignedIn, kind: str) -> str:
+    """The board's filters as the fields of a saved lane."""
+    names = {"near": "origin", "to": "destination", "radius_km": "radius_km", "temp": "temp"}
+    lane = {field: request.GET[name] for name, field in names.items() if request.GET.get(name)}
+    return urlencode({"kind": kind, **lane}) if "origin" in lane and request.user.company_id else ""
 
 
 def _may_post(request: SignedIn, kind: str) -> bool:

@@ -23,7 +23,7 @@ class Selection:
 
 
 def plannable_trucks(company_id: int | None) -> QuerySet[Truck]:
-    """A plan shows a truck's booked stops, so a company cannot plan on others' trucks that carry a third party's cargo."""
+    """A plan shows a truck's booked stops, so others' trucks that carry a third party's cargo are left out."""
     trucks = Truck.objects.live()
     if company_id is None:
         return trucks

@@ -29,7 +29,7 @@ _FLAGS = ("whole_truck", "halal", "sealed", "storage_only")
 class CargoForm(TypedForm):
     groups = (
         (_("Route and time"), ("origin", "destination", "pickup", "deliver_by")),
-        (_("Load"), ("goods", "temp", "weight", "volume", "pallets", "price")),
+        (_("Goods and price"), ("goods", "temp", "weight", "volume", "pallets", "price")),
         (_("Cold storage at the destination"), ("store_from", "store_to", "storage_only")),
         (_("More"), ("deliver_from", "reference", "whole_truck", "halal", "sealed", "note")),
     )
@@ -55,6 +55,13 @@ class CargoForm(TypedForm):
     sealed = forms.BooleanField(label=_("Sealed cartons"), required=False)
     reference = reference_field()
     note = note_field()
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # Marked as required, but checked here and not by the browser, since storage alone needs neither.
+        self.use_required_attribute = False
+        for name in ("origin", "pickup"):
+            self.fields[name].required = not self["storage_only"].value()
 
     @classmethod
     def texts(cls, listing: Cargo) -> dict[str, Any]:
@@ -103,10 +110,7 @@ class CargoForm(TypedForm):
 
     def _pickup(self) -> tuple[Any, Any]:
         origin = self.place("origin")
-        window = self.read("pickup", parse.parse_window, self.now, zone_of(origin))
-        self.need("origin", origin)
-        self.need("pickup", window)
-        return origin, window
+        return origin, self.read("pickup", parse.parse_window, self.now, zone_of(origin))
 
     def _in_place(self, values: dict[str, Any]) -> tuple[Any, Any]:
         """Cargo that only wants storage is where it will be stored, all through its first day."""
