@@ -100,9 +100,10 @@ class Algorithm:
 
     def _similarities(self, positions: Array, between: str) -> Array:
         """A new table of the given "items" or "users" by all of them. Only positive entries are listed as similar."""
-        from frostlane.cf.measures import Space
+        from frostlane.cf.measures import Measure, Space
 
-        return Space.of(self.ratings, between, "cosine").table(positions)
+        measure = Measure("cosine", weighting="log" if self.ratings.kind == "counts" else "none")
+        return Space.of(self.ratings, between, measure).table(positions)
 
     def _explain(self, profile: Profiles, item: int, rank_by: str) -> list[Contribution]:
         """The terms that add up to one profile's `_scores` for an item. None, if it has no score."""

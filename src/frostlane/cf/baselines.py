@@ -8,8 +8,6 @@ from frostlane.cf.kernels.offsets import damped_offsets
 from frostlane.cf.kernels.rows import Array, Rows
 
 PASSES = 10
-ITEM_DAMPING = 10.0
-USER_DAMPING = 15.0
 
 
 class Baselines(NamedTuple):
@@ -18,20 +16,23 @@ class Baselines(NamedTuple):
     mean: float
     users: Array
     items: Array
+    user_damping: float
 
     @classmethod
-    def fit(cls, by_user: Rows, by_item: Rows) -> "Baselines":
+    def fit(
+        cls, by_user: Rows, by_item: Rows, *, user_damping: float = 15.0, item_damping: float = 10.0
+    ) -> "Baselines":
         mean = float(by_user.values.mean())
         of_users, of_items = _residuals(by_user, mean), _residuals(by_item, mean)
         users = np.zeros(by_user.height)
         for _ in range(PASSES):
-            items = damped_offsets(by_item, of_items, users, ITEM_DAMPING)
-            users = damped_offsets(by_user, of_users, items, USER_DAMPING)
-        return cls(mean, users, items)
+            items = damped_offsets(by_item, of_items, users, float(item_damping))
+            users = damped_offsets(by_user, of_users, items, float(user_damping))
+        return cls(mean, users, items, float(user_damping))
 
     def of_histories(self, histories: Rows) -> Array:
         """b_u of each history. For a known user's history this is that user's own."""
-        return damped_offsets(histories, _residuals(histories, self.mean), self.items, USER_DAMPING)
+        return damped_offsets(histories, _residuals(histories, self.mean), self.items, self.user_damping)
 
     def predict(self, users: Array, items: Array) -> Array:
         """For pairs of positions, where -1 is someone or something unknown."""

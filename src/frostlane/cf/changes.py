@@ -8,7 +8,7 @@ import polars as pl
 from frostlane.cf.ids import Ids
 from frostlane.cf.inputs import Columns, columns_of
 from frostlane.cf.kernels.rows import Array, Rows, spliced, starts_of
-from frostlane.cf.ratings import Ratings, count_repeats, entries_of
+from frostlane.cf.ratings import Ratings, as_entries, count_repeats
 from frostlane.cf.repeats import Entries, in_pair_order, repeating, settled
 from frostlane.errors import InputError
 
@@ -52,12 +52,12 @@ def changed(ratings: Ratings, more: Any, remove: Any) -> Change:
 def _additions(ratings: Ratings, new: Columns) -> Entries:
     like = float(ratings.by_user.values[0]) if ratings.kind == "likes" else 1.0
     users, items = ratings.users.positions(new.users), ratings.items.positions(new.items)
-    return _timed_like(ratings, entries_of(new, users, items, ratings.declared, like))
+    return _timed_like(ratings, as_entries(new, users, items, ratings.declared, like))
 
 
 def _deletions(ratings: Ratings, gone: Columns) -> Entries:
     users, items = ratings.users.positions(gone.users), ratings.items.positions(gone.items)
-    entries = entries_of(gone._replace(values=np.full(len(users), np.nan)), users, items, ratings.declared)
+    entries = as_entries(gone._replace(values=np.full(len(users), np.nan)), users, items, ratings.declared)
     return _timed_like(ratings, entries.take((users >= 0) & (items >= 0)))
 
 
@@ -117,9 +117,9 @@ def _relabelled(ratings: Ratings, users: Ids, items: Ids) -> Ratings:
         return ratings
     user_places, item_places = users.positions(ratings.users.series), items.positions(ratings.items.series)
     if _keep_order(user_places) and _keep_order(item_places):
-        by_user = _moved(ratings.by_user, user_places, item_places, len(users), len(items))
+        by_user = moved(ratings.by_user, user_places, item_places, len(users), len(items))
         result = Ratings.assemble(users, items, by_user, ratings.declared, ratings.times, ratings.tallies)
-        result.by_item = _moved(ratings.by_item, item_places, user_places, len(items), len(users))
+        result.by_item = moved(ratings.by_item, item_places, user_places, len(items), len(users))
         return result
     # The first id that is no number turns the order of all from numeric to alphabetical.
     old = ratings.by_user
@@ -133,7 +133,7 @@ def _keep_order(places: Array) -> bool:
     return bool((np.diff(places[places >= 0]) > 0).all())
 
 
-def _moved(rows: Rows, row_places: Array, column_places: Array, height: int, width: int) -> Rows:
+def moved(rows: Rows, row_places: Array, column_places: Array, height: int, width: int) -> Rows:
     lengths = np.zeros(height, np.int64)
     lengths[row_places[row_places >= 0]] = rows.lengths()[row_places >= 0]
     in_place = np.array_equal(column_places, np.arange(len(column_places)))

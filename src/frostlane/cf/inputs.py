@@ -17,9 +17,31 @@ LARGEST_VALUE = 1e15
 
 COUNT_NAMES = ("count", "counts", "plays", "playcount", "clicks", "views", "quantity", "次数")
 COLUMN_NAMES = {
-    "user": ("user", "u", "uid", "customer", "member", "visitor", "reviewer", "用户"),
-    "item": ("item", "i", "iid", "movie", "product", "artist", "book", "anime", "song", "track", "物品", "商品"),
-    "rating": ("rating", "r", "score", "stars", "preference", "value", "weight", "评分", *COUNT_NAMES),
+    "user": ("user", "u", "uid", "customer", "member", "visitor", "reviewer", "shopper", "buyer", "用户", "用户编号"),
+    "item": (
+        "item",
+        "i",
+        "iid",
+        "movie",
+        "product",
+        "artist",
+        "book",
+        "anime",
+        "song",
+        "track",
+        *("isbn", "sku", "asin", "film", "joke", "物品", "商品", "电影", "商品编号", "物品编号"),
+    ),
+    "rating": (
+        "rating",
+        "r",
+        "score",
+        "stars",
+        "preference",
+        "value",
+        "weight",
+        *("feedback", "rate", "grade", "评分", "打分", "分数"),
+        *COUNT_NAMES,
+    ),
     "time": ("time", "timestamp", "ts", "date", "datetime", "createdat", "ratedat", "时间", "日期"),
 }
 
@@ -70,7 +92,7 @@ def pick_columns(header: Sequence[str], names: Mapping[str, str | None]) -> dict
     if len(set(picked.values())) < len(picked):
         raise InputError("One column cannot have two roles.")
     for role, usual in COLUMN_NAMES.items():
-        found = [name for name in header if _bare(name) in usual and name not in picked.values()]
+        found = [name for name in header if bare_name(name) in usual and name not in picked.values()]
         if role not in picked and len(found) > 1:
             raise InputError(f"Both {found[0]!r} and {found[1]!r} could be the {role}. Name one with {role}=.")
         if role not in picked and found:
@@ -84,7 +106,7 @@ def pick_columns(header: Sequence[str], names: Mapping[str, str | None]) -> dict
     return picked
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower()).removesuffix("id") if name.lower() not in ("uid", "iid") else name.lower()
 
 
@@ -105,7 +127,7 @@ def _from_named(columns: Mapping[str, Any], names: Mapping[str, str | None]) -> 
         if spare:
             raise InputError(f"Is {spare[0]!r} the rating? Name it with rating=, or leave it out if these are likes.")
     chosen = [_plain(columns[picked[role]]) if role in picked else None for role in COLUMN_NAMES]
-    return _checked(*chosen)._replace(counted=_bare(picked.get("rating", "")) in COUNT_NAMES)
+    return _checked(*chosen)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES)
 
 
 def _plain(column: Any) -> Any:

@@ -77,7 +77,7 @@ def read_model(path: str | os.PathLike[str]) -> Any:
         raise InputError(f"{path} is damaged, or is not a Frostlane model file ({error}).") from error
 
 
-def checked_rows(parts: list[Array], shape: tuple[int, int], dtype: type) -> Rows:
+def checked_rows(parts: list[Array], shape: tuple[int, int], dtype: type, *, ordered: bool = True) -> Rows:
     """A matrix from a file, once it is certain that no kernel will read outside it."""
     starts, columns, values = parts
     if [(part.dtype, part.ndim) for part in parts] != [(np.int64, 1), (np.uint32, 1), (dtype, 1)]:
@@ -86,7 +86,9 @@ def checked_rows(parts: list[Array], shape: tuple[int, int], dtype: type) -> Row
         raise ValueError("a matrix has arrays of the wrong length")
     if (starts[1:] < starts[:-1]).any() or (columns >= shape[1]).any() or not np.isfinite(values).all():
         raise ValueError("a matrix has entries out of range")
-    if not np.isin(np.flatnonzero(columns[1:] <= columns[:-1]) + 1, starts).all():
+    if (np.diff(starts) > shape[1]).any():
+        raise ValueError("a matrix has a row that is too long")
+    if ordered and not np.isin(np.flatnonzero(columns[1:] <= columns[:-1]) + 1, starts).all():
         raise ValueError("a matrix has entries out of order")
     return Rows(starts, columns, values, shape[1])
 

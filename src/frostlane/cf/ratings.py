@@ -97,7 +97,7 @@ class Ratings:
             declared = replace(declared, kind="counts")
         self.users, users = _encoded(columns.users, columns.shape and columns.shape[0])
         self.items, items = _encoded(columns.items, columns.shape and columns.shape[1])
-        entries = entries_of(columns, users, items, declared)
+        entries = as_entries(columns, users, items, declared)
         if blanks == "error" and (blank := np.isnan(entries.values)).any():
             raise InputError(f"Row {blank.argmax() + 1} has no rating ({blank.sum():,} in all). Drop or fill them.")
         entries = in_pair_order(entries, len(self.users), len(self.items))
@@ -178,18 +178,7 @@ class Ratings:
         return order[self.by_item.lengths()[order] > 0]
 
     def support(self, values: Array) -> Array:
-        """How strongly each value speaks for its item: 1 for a like, ln(1 + count), and 0 for a dislike.
-
-        A rating supports by its size, unless it is below the middle of the scale. Scales are taken to start no higher
-        than 1, so that among ratings of only 4 and 5, a 4 is no dislike. One that starts below 0 counts from its middle.
-        """
-        if self.kind == "likes":
-            return np.ones(len(values))
-        if self.kind == "counts":
-            return np.log1p(values, dtype=np.float64)
-        low, high = self.scale
-        middle = (min(low, 1.0) + high) / 2
-        return np.maximum(values - middle, 0.0) if low < 0 else values * (values >= middle)
+        return support(values, self.kind, self.scale)
 
     def history(self, user: Id) -> dict[Id, float]:
         """A user's ratings, by item."""
@@ -216,7 +205,22 @@ class Ratings:
         return pl.DataFrame(columns if self.times is None else columns | {"time": self.times})
 
 
-def entries_of(columns: Columns, users: Array, items: Array, declared: Declared, like: float = 1.0) -> Entries:
+def support(values: Array, kind: str, scale: tuple[float, float]) -> Array:
+    """How strongly each value speaks for its item: 1 for a like, ln(1 + count), and 0 for a dislike.
+
+    A rating supports by its size, unless it is below the middle of the scale. Scales are taken to start no higher
+    than 1, so that among ratings of only 4 and 5, a 4 is no dislike. One with negatives counts from its middle.
+    """
+    if kind == "likes":
+        return np.ones(values.shape)
+    if kind == "counts":
+        return np.log1p(values, dtype=np.float64)
+    low, high = scale
+    middle = (min(low, 1.0) + high) / 2
+    return np.maximum(values - middle, 0.0) if low < 0 else values * (values >= middle)
+
+
+def as_entries(columns: Columns, users: Array, items: Array, declared: Declared, like: float = 1.0) -> Entries:
     values = np.full(len(users), like) if columns.values is None else columns.values
     if declared.kind == "likes":
         values = np.where(np.isnan(values), np.nan, like)

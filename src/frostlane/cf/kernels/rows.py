@@ -19,7 +19,7 @@ class Rows(NamedTuple):
     starts: Array
     """int64, from 0."""
     columns: Array
-    """uint32, ascending within a row. Unsigned, so that kernels index with no test for a negative position."""
+    """uint32, so that kernels index with no test for a negative position. Ascending, but in tables of neighbours."""
     values: Array
     width: int
 
@@ -33,12 +33,18 @@ class Rows(NamedTuple):
     def single(cls, columns: Array, values: Array, width: int) -> "Rows":
         return cls(np.array([0, len(columns)], np.int64), columns.astype(np.uint32, copy=False), values, width)
 
+    @classmethod
+    def blank(cls, height: int, room: int, width: int) -> "Rows":
+        """For a kernel to fill with at most `room` neighbours."""
+        return cls(np.zeros(height + 1, np.int64), np.empty(room, np.uint32), np.empty(room, np.float32), width)
+
     @property
     def height(self) -> int:
         return len(self.starts) - 1
 
     def lengths(self) -> Array:
-        return np.diff(self.starts)
+        lengths: Array = self.starts[1:] - self.starts[:-1]
+        return lengths
 
     def owners(self) -> Array:
         """The row of each entry."""
@@ -54,10 +60,20 @@ class Rows(NamedTuple):
         return Rows(starts - begin, self.columns[begin:end], self.values[begin:end], self.width)
 
     def take(self, rows: Array) -> "Rows":
-        lengths = self.starts[1:][rows] - self.starts[rows]
-        starts = starts_of(lengths)
-        entries = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
-        return Rows(starts, self.columns[entries], self.values[entries], self.width)
+        if len(rows) == 1:
+            return self.window(int(rows[0]), int(rows[0]) + 1)
+        firsts = self.starts[:-1][rows]
+        starts = starts_of(self.starts[1:][rows] - firsts)
+        taken = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], self.values.dtype), self.width)
+        _copy_rows(self, firsts, taken)
+        return taken
+
+    def in_order(self) -> "Rows":
+        """With each row's columns ascending."""
+        if self.height > 1:
+            return self.transposed().transposed()
+        order = self.columns.argsort()
+        return Rows(self.starts, self.columns[order], self.values[order], self.width)
 
     def where(self, kept: Array) -> "Rows":
         """The entries that a mask keeps, in a matrix of the same shape."""
@@ -66,7 +82,19 @@ class Rows(NamedTuple):
         return Rows(starts, self.columns[entries], self.values[entries], self.width)
 
     def sums(self) -> Array:
-        return _row_sums(self)
+        return _row_sums(self, False)
+
+    def squares(self) -> Array:
+        return _row_sums(self, True)
+
+    def means(self) -> Array:
+        """Zero for an empty row."""
+        means: Array = self.sums() / np.maximum(self.lengths(), 1)
+        return means
+
+    def reach(self, against: "Rows") -> Array:
+        """For each row, the number of entries in the rows of `against` that its columns name."""
+        return _reach(self.starts, self.columns, against.starts)
 
     def locate(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """For each pair, the entry where it is or would be inserted, and whether it is there."""
@@ -79,6 +107,11 @@ class Rows(NamedTuple):
         _transpose(self, turned)
         return turned
 
+    def to_dense(self) -> Array:
+        table = np.zeros((self.height, self.width), self.values.dtype)
+        table[self.owners(), self.columns] = self.values
+        return table
+
     def to_scipy(self) -> "csr_array[Any, Any]":
         from scipy.sparse import csr_array
 
@@ -89,6 +122,17 @@ def starts_of(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def stacked(blocks: list[Rows]) -> Rows:
+    if len(blocks) == 1:
+        return blocks[0]
+    return Rows(
+        starts_of(np.concatenate([block.lengths() for block in blocks])),
+        np.concatenate([block.columns for block in blocks]),
+        np.concatenate([block.values for block in blocks]),
+        blocks[0].width,
+    )
 
 
 @kernel(inline="always")
@@ -126,14 +170,34 @@ def _locate(matrix: Rows, rows: Array, columns: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _row_sums(rows: Rows) -> Array:
+def _row_sums(rows: Rows, squared: bool) -> Array:
     sums = np.empty(len(rows.starts) - 1)
     for row in range(len(sums)):
         total = 0.0
         for entry in entries_of(rows, row):
-            total += rows.values[entry]
+            total += rows.values[entry] * (rows.values[entry] if squared else 1.0)
         sums[row] = total
     return sums
+
+
+@kernel
+def _reach(starts: Array, columns: Array, other_starts: Array) -> Array:
+    counts = np.empty(len(starts) - 1, np.int64)
+    for row in range(len(counts)):
+        count = 0
+        for entry in span(starts[row], starts[row + 1]):
+            count += other_starts[columns[entry] + 1] - other_starts[columns[entry]]
+        counts[row] = count
+    return counts
+
+
+@kernel
+def _copy_rows(rows: Rows, firsts: Array, taken: Rows) -> None:
+    for row in range(len(firsts)):
+        source, target = np.uint64(firsts[row]), np.uint64(taken.starts[row])
+        for step in span(0, taken.starts[row + 1] - taken.starts[row]):
+            taken.columns[target + step] = rows.columns[source + step]
+            taken.values[target + step] = rows.values[source + step]
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, first_from
 
 
 class Lists(NamedTuple):
@@ -91,3 +91,23 @@ def fill_up(lists: Lists, ranking: Array, barred: Rows, allowed: Array, ceiling:
                 if length == len(positions):
                     break
     return lengths
+
+
+@kernel
+def offer_columns(table: Array, first: int, barred: Rows, allowed: Array, lists: Lists) -> None:
+    """Offer heaps the positions from `first` on. The table has a row for each position and a column for each heap."""
+    worst = lists.scores[:, 0].copy()
+    for position in range(first, first + len(table)):
+        line = table[position - first]
+        for row in range(len(line) if allowed[position] else 0):
+            if line[row] > worst[row]:
+                entry = first_from(barred.columns, barred.starts[row], barred.starts[row + 1], position)
+                if entry == barred.starts[row + 1] or barred.columns[entry] != position:
+                    replace_worst(lists.positions[row], lists.scores[row], lists.scores.shape[1], position, line[row])
+                    worst[row] = lists.scores[row, 0]
+
+
+@kernel
+def sort_heaps(lists: Lists) -> None:
+    for row in range(len(lists.scores)):
+        sort_heap(lists.positions[row], lists.scores[row])
