@@ -6,7 +6,7 @@ from frostlane.freight.listings import PastDeal, TempRange
 from frostlane.freight.roads import Roads
 from frostlane.matching.board import Board
 from frostlane.matching.preference import Preference
-from frostlane.matching.reasons import cautions, explain
+from frostlane.matching.reasons import explain
 from frostlane.matching.results import Want
 from tests.matching.markets import NOW, booked, cargo, day, hours, place, store, truck
 
@@ -24,7 +24,8 @@ def ids(board, want=Want.TRUCKS, asker="C", **options):
 
 
 def words(board, match):
-    return "\n".join(map(str, [*explain([match], board)[0], *cautions(match)]))
+    (why,) = explain([match], board)
+    return "\n".join([*map(str, why.reasons), *(f"! {caution}" for caution in why.cautions)])
 
 
 def deal(shipper, partner, **fields):
@@ -60,7 +61,7 @@ def test_a_truck_far_from_home_is_offered_the_best_margin_not_the_best_price():
     board = board_of(truck(location="广州", heading_to="郑州"), away, home)
     first, second = board.matches(Want.LOADS, "T")
     assert (first.listing, second.listing) == (home, away)
-    assert "Pays ¥6,000, which leaves" in words(board, first)
+    assert "Pays ¥6,000, and leaves" in words(board, first)
     assert "farther from where it is heading" in words(board, second)
 
 
@@ -68,6 +69,28 @@ def test_a_truck_suits_the_shipper_beside_it_though_a_far_load_pays_better():
     board = board_of(truck(), cargo("far", "西安", price_fen=2_000_000), cargo("near", price_fen=300_000))
     assert ids(board, Want.LOADS, "T") == ["far", "near"]
     assert [load.id for load in board.suited(Want.LOADS, "T", 1)] == ["near"]
+
+
+def test_a_dear_truck_does_not_lead_however_many_lists_the_cheap_one_leads():
+    loads = [cargo(f"C{n}", weight_kg=2000, price_fen=260_000) for n in range(12)]
+    board = board_of(*loads, truck("dear", price_per_km_fen=830), truck("cheap", "开封", price_per_km_fen=470))
+    for load in loads:
+        assert ids(board, asker=load.id) == ["cheap", "dear"]
+        board.note_first(Want.TRUCKS, load.id, "cheap")
+    assert "! Asks ¥4,721, well above your ¥2,600" in words(board, board.matches(Want.TRUCKS, "C0")[1])
+
+
+def test_a_load_that_would_not_pay_is_listed_with_a_caution_and_not_announced():
+    board = board_of(truck(), cargo("poor", price_fen=100_000), cargo("slightly low", price_fen=300_000))
+    low, poor = board.matches(Want.LOADS, "T")
+    assert (low.would_not_pay, poor.would_not_pay) == (False, True)
+    assert "! Pays ¥1,000, which is" in words(board, poor)
+    assert [len(board.suited(Want.TRUCKS, id, 5)) for id in ("poor", "slightly low")] == [0, 1]
+
+
+def test_an_objection_is_a_caution():
+    board = board_of(cargo(company="me"), truck(company="A"), deals=[deal("me", "A", signal="dismissal")])
+    assert "! Ranked lower" in words(board, board.matches(Want.TRUCKS, "C")[0])
 
 
 def test_near_misses_name_the_rule_the_amount_and_the_fix():
@@ -103,7 +126,7 @@ def test_one_truck_does_not_lead_every_list_and_earlier_lists_stay_as_they_were(
         firsts.append(ids(board, asker=load.id)[0])
         board.note_first(Want.TRUCKS, load.id, firsts[-1])
     assert firsts[0] == "here"
-    assert set(firsts) == {"here", "near", "next"}
+    assert set(firsts) == {"here", "near"}
     assert [ids(board, asker=load.id)[0] for load in loads] == firsts
     assert all("here" in ids(board, asker=load.id)[:2] for load in loads)
 

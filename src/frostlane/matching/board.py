@@ -8,6 +8,7 @@ import itertools
 import math
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, cast
 
@@ -162,12 +163,13 @@ class Board:
         """The n listings whose owners would most like to hear of this one.
 
         Those are its own best matches, except for a truck: its best load may be far off and pay well, whereas the
-        shippers whom it suits are near it.
+        shippers whom it suits are near it. No carrier hears of a load that would not pay.
         """
         with self._lock:
             slot = self._open_slot(want, listing_id)
             if slot is None or want is not Want.LOADS:
-                return [match.listing for match in self.matches(want, listing_id, n, hidden)]
+                found = self.matches(want, listing_id, n, hidden)
+                return [match.listing for match in found if not replace(match, want=want.opposite).would_not_pay]
             slots, points = self._transport.suited(slot, self._allowed(want, slot, hidden), n)
             return [self._pair(want, slot, other)[0] for other in slots[self._best_first(want, slots, points)[:n]]]
 

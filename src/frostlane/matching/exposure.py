@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from frostlane.matching.results import Want
 
-POINTS_PER_RIVAL = 30.0
-MOST_POINTS_GIVEN_UP = 150.0
+POINTS_PER_RIVAL = 15.0
+MOST_POINTS_GIVEN_UP = 60.0
 PLACES_THAT_CAN_LEAD = 10
 NEWCOMER_PLACE = 5
 

@@ -1,9 +1,8 @@
 """Matches and near misses as plain data, the same on the command line and in the API."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
-from frostlane.freight.listings import Truck
 from frostlane.freight.route import local_time
 from frostlane.freight.storage import Quote
 from frostlane.matching import reasons
@@ -21,10 +20,10 @@ def of_matches(matches: Sequence[Match], board: Board, translate: Translate = st
             "company": match.listing.company,
             "score": round(match.score, 1),
             "predicted_stars": None if match.stars is None else round(match.stars, 1),
-            "price_fen": reasons.price_fen(match),
+            "price_fen": match.price_fen,
             **_of_fit(match),
-            "reasons": [text.render(translate) for text in why],
-            "cautions": [text.render(translate) for text in reasons.cautions(match)],
+            "reasons": [text.render(translate) for text in why.reasons],
+            "cautions": [text.render(translate) for text in why.cautions],
         }
         for match, why in zip(matches, reasons.explain(matches, board), strict=True)
     ]
@@ -62,6 +61,4 @@ def _of_fit(match: Match) -> dict[str, Any]:
         "pickup_at": local_time(fit.pickup_at, cargo.origin),
         "delivery_at": local_time(fit.delivery_at, cargo.destination),
     }
-    if match.want is Want.LOADS:
-        return figures | {"margin_fen": reasons.margin_fen(cargo, cast(Truck, match.provider), fit)}
-    return figures
+    return figures | {"margin_fen": match.margin_fen} if match.want is Want.LOADS else figures

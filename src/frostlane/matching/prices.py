@@ -27,3 +27,11 @@ def revenue_fen(cargo: Cargo, direct_m: int) -> int:
     body = body_for_payload(cargo.weight_kg)
     share = min(1.0, max(_SMALLEST_SHARE, cargo.weight_kg / body.payload_kg))
     return at_rate_fen(body.price_per_km_fen * share, direct_m)
+
+
+def budget_per_km_fen(cargo: Cargo, direct_m: int) -> float:
+    """The rate that trucks are measured against: the cargo's own, within half and twice the usual one."""
+    usual = body_for_payload(cargo.weight_kg).price_per_km_fen
+    if cargo.price_fen is None or not direct_m:
+        return usual
+    return min(max(1000 * cargo.price_fen / direct_m, usual / 2), usual * 2)

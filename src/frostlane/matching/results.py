@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from frostlane.freight import costs
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
 from frostlane.freight.rules import Violation
 from frostlane.freight.storage import Quote
+from frostlane.matching import prices
 from frostlane.text import Text
 
 
@@ -30,13 +32,14 @@ class Want(StrEnum):
 
     @property
     def of_shipper(self) -> bool:
-        return self in (Want.TRUCKS, Want.STORES)
+        return self in _OF_SHIPPER
 
     @property
     def is_transport(self) -> bool:
         return self in (Want.TRUCKS, Want.LOADS)
 
 
+_OF_SHIPPER = {Want.TRUCKS, Want.STORES}
 _OPPOSITES = {Want.TRUCKS: Want.LOADS, Want.LOADS: Want.TRUCKS, Want.STORES: Want.STOCK, Want.STOCK: Want.STORES}
 
 
@@ -63,6 +66,11 @@ class Trip(NamedTuple):
     pickup_at: int
     delivery_at: int
 
+    @property
+    def added_m(self) -> int:
+        """All that it adds: empty, loaded, and on the way to where the truck is heading."""
+        return max(0, self.extra_m - self.homeward_m)
+
 
 @dataclass(slots=True)
 class Match:
@@ -81,6 +89,32 @@ class Match:
     def listing(self) -> Listing:
         """The listing that was found."""
         return self.provider if self.want.of_shipper else self.cargo
+
+    @property
+    def price_fen(self) -> int | None:
+        """The price that the listing found states for this job. For a stay it is always the store's."""
+        if isinstance(self.fit, Quote):
+            return self.fit.price_fen
+        if not self.want.of_shipper:
+            return self.cargo.price_fen
+        rate = cast(Truck, self.provider).price_per_km_fen
+        return None if rate is None else prices.at_rate_fen(rate, self.fit.direct_m)
+
+    @property
+    def margin_fen(self) -> int | None:
+        """In a truck's own list: what the cargo pays, less the kilometres that it adds at the truck's rate."""
+        if isinstance(self.fit, Quote) or self.want.of_shipper:
+            return None
+        cost_fen = costs.distance_cost_fen(cast(Truck, self.provider), self.fit.added_m)
+        return prices.revenue_fen(self.cargo, self.fit.direct_m) - cost_fen
+
+    @property
+    def would_not_pay(self) -> bool:
+        """The truck would have to ask half as much again. A smaller gap is for bargaining."""
+        margin_fen = self.margin_fen
+        return margin_fen is not None and -2 * margin_fen > prices.revenue_fen(
+            self.cargo, cast(Trip, self.fit).direct_m
+        )
 
 
 @dataclass(frozen=True, slots=True)

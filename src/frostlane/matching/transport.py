@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane.freight import costs
-from frostlane.freight.bodies import body_for_payload
 from frostlane.freight.kernels.layout import CARGO, Records
 from frostlane.freight.kernels.roads import EARTH_RADIUS_M, estimate
 from frostlane.freight.listings import Cargo, TempRange, Truck
@@ -180,7 +179,7 @@ class Transport:
             volume_l=cargo.volume_l or 0,
             pallets=cargo.pallets or 0,
             revenue_fen=prices.revenue_fen(cargo, direct_m),
-            usual_per_km_fen=body_for_payload(cargo.weight_kg).price_per_km_fen,
+            budget_per_km_fen=prices.budget_per_km_fen(cargo, direct_m),
         )
 
 

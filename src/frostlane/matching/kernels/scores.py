@@ -27,7 +27,7 @@ from frostlane.matching.kernels.sketches import (
 
 FILL_POINTS = np.float32(40)
 WAY_HOME_POINTS = np.float32(40)
-PRICE_POINTS = np.float32(100)
+PRICE_POINTS = np.float32(400)
 TIGHT_POINTS, TIGHT_S = 20.0, 3600
 WAITING_POINTS_PER_H, MOST_WAITING_POINTS = 1.0, 24.0
 STANDING_POINTS_PER_H = 4.0
@@ -56,7 +56,7 @@ def _fill_points(truck: TruckSketch, cargo: CargoSketch) -> Single:
 @inlined
 def _truck_appeal(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
     """What a shipper likes about a truck wherever it is: it fits snugly, is cheap, and wants to go that way."""
-    saved_km = cargo.direct_km * (ONE - truck.per_km_fen * (ONE / cargo.usual_per_km_fen))
+    saved_km = cargo.direct_km * (ONE - truck.per_km_fen * (ONE / cargo.budget_per_km_fen))
     # A kilometre's worth of money is a point at first, and ever less, so that no rate alone buys the first place.
     price = PRICE_POINTS * saved_km / (PRICE_POINTS + abs(saved_km))
     progress = (truck.home_km - line_km(cargo.destination, truck.home, scale)) * (ONE / max(cargo.direct_km, ONE))

@@ -53,7 +53,7 @@ class CargoSketch(NamedTuple):
     volume_l: Single
     pallets: Single
     revenue_fen: Single
-    usual_per_km_fen: Single
+    budget_per_km_fen: Single
 
 
 class Scale(NamedTuple):

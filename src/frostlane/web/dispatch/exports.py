@@ -8,7 +8,6 @@ from django.http import FileResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
-from frostlane.matching.reasons import price_fen
 from frostlane.tables import write_csv, write_xlsx
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.dispatch.panels import Panel, panels
@@ -27,9 +26,9 @@ def matches(request: SignedIn, kind: str, pk: int, format: str) -> FileResponse:
 
 
 def _rows(request: SignedIn, panel: Panel) -> Iterator[list[Any]]:
-    for rank, row in enumerate(panel.rows, 1):
-        fen, link = price_fen(row.match), request.build_absolute_uri(row.listing.get_absolute_url())
-        why = "; ".join(text.render(_) for text in (*row.reasons, *row.cautions))
+    for rank, row in enumerate([*panel.rows, *panel.poor_rows], 1):
+        fen, link = row.match.price_fen, request.build_absolute_uri(row.listing.get_absolute_url())
+        why = "; ".join(text.render(_) for text in (*row.why.reasons, *row.why.cautions))
         yield [rank, str(row.listing), row.listing.company.name, None if fen is None else fen / 100, why, link]
     for listing, miss in panel.misses:
         why = f"{miss.violation.text.render(_)} {miss.fix.render(_)}"

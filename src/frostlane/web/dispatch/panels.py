@@ -7,7 +7,6 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.matching import reasons
 from frostlane.matching.results import Match, NearMiss, Want
-from frostlane.text import Text
 from frostlane.web.deals import standing
 from frostlane.web.deals.models import Standing
 from frostlane.web.dispatch import live, suggesting
@@ -27,8 +26,7 @@ class Row:
     listing: AnyListing
     standing: Standing
     match: Match
-    reasons: list[Text]
-    cautions: list[Text]
+    why: reasons.Why
 
 
 @dataclass
@@ -38,6 +36,8 @@ class Panel:
     listing: AnyListing
     want: Want
     rows: list[Row] = field(default_factory=list)
+    poor_rows: list[Row] = field(default_factory=list)
+    """Loads that fit, but would not pay."""
     misses: list[tuple[AnyListing, NearMiss]] = field(default_factory=list)
     has_more: bool = False
 
@@ -77,5 +77,7 @@ def panels(listings: Sequence[AnyListing], matches: int, misses: int = 0) -> lis
         panel.misses = [(rows[panel.want.finds, int(miss.listing.id)], miss) for miss in missed]
         for match, why in zip(fitting[:matches], reasons.explain(fitting, board), strict=False):
             row = rows[panel.want.finds, int(match.listing.id)]
-            panel.rows.append(Row(row, standings[row.company_id], match, why, list(reasons.cautions(match))))
+            (panel.poor_rows if match.would_not_pay else panel.rows).append(
+                Row(row, standings[row.company_id], match, why)
+            )
     return made
