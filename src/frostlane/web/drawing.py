@@ -14,7 +14,7 @@ from frostlane.freight.listings import Place, Truck
 from frostlane.freight.places import Gazetteer
 from frostlane.web.wording import place_name
 
-WIDTH, HEIGHT, MARGIN = 480, 320, 46
+WIDTH, HEIGHT, MARGIN = 480, 360, 36
 SERIES = 6
 _NARROWEST_DEGREES = 2.5
 _MOST_CITY_NAMES = 10

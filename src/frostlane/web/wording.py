@@ -92,6 +92,10 @@ def yuan(price_fen: float | None) -> str:
     return f"{'−' if fen < 0 else ''}¥{abs(fen) / 100:,.{2 if fen % 100 else 0}f}"
 
 
+def whole_yuan(estimate_fen: float) -> str:
+    return yuan(round(estimate_fen, -2))
+
+
 def minutes(count: float | None) -> str:
     if count is None:
         return UNKNOWN

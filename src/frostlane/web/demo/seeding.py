@@ -77,7 +77,10 @@ def _make_past(today: date) -> None:
             setpoint_c = cargo.temp_max_c - 1
             both = {"booked_at": posted_at + timedelta(hours=2), "start_temp_c": setpoint_c, "end_temp_c": setpoint_c}
             provider = backdated(Truck, carrier, truck, posted_at)
-            rated = {"stars": max(1, market.stars(carrier) - late), "stars_for_shipper": market.stars(shipper)}
+            rated: dict[str, Any] = {
+                "stars": max(1, market.stars(carrier) - late),
+                "stars_for_shipper": market.stars(shipper),
+            }
             times = {"started_at": terms.pickup_from, "finished_at": arrived}
             finished.append(backfill.Finished(cargo, provider, cargo.price_fen, **times, **both, **rated))
             if keeper:

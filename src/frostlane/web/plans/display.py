@@ -55,13 +55,15 @@ class Axis:
         for number in range(0, count, -(-count // _MOST_DAYS_MARKED)):
             midnight = datetime.combine(self.start.date() + timedelta(days=number), time.min, self.start.tzinfo)
             start, end = max(midnight, self.start), min(midnight + timedelta(days=1), self.end)
-            yield {"label": f"{start:%m-%d}", "style": self.span(start, end)}
+            fits = self.at(end) - self.at(start) > 0.07
+            yield {"label": f"{start:%m-%d}" if fits else "", "style": self.span(start, end)}
 
     def pieces(self, schedule: Schedule) -> Iterator[dict[str, Any]]:
-        """Driving, empty or loaded, and the stops. Waiting is the gap between them."""
+        """Driving, empty or loaded, waiting, and the stops."""
         left_at, loaded = schedule.leaves_at, False
         for visit in schedule.visits:
             yield {"kind": "loaded" if loaded else "unladen", "style": self.span(left_at, visit.arrives_at)}
+            yield {"kind": "waiting", "style": self.span(visit.arrives_at, visit.starts_at)}
             yield {"kind": "stop", "style": self.span(visit.starts_at, visit.leaves_at), "visit": visit}
             left_at, loaded = visit.leaves_at, any(load.cargo_ids for load in visit.loads)
         yield {"kind": "unladen", "style": self.span(left_at, schedule.finishes_at)}

@@ -1,5 +1,7 @@
 """Pages to choose what to plan, follow the search, edit the plan and book it."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -83,8 +85,8 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
         return render(request, "plans/solving.html", {"plan": plan})
     shown, result = display.Display(plan), plan.result
     # What is broken comes first, so that a move shows its harm at once, however long the plan.
-    trips = Paginator(sorted(result.trips, key=lambda trip: trip.schedule.feasible), TRIPS_PER_PAGE)
-    left_out = Paginator(result.unplanned, LEFT_OUT_PER_PAGE)
+    trips: Paginator[Any] = Paginator(sorted(result.trips, key=lambda trip: trip.schedule.feasible), TRIPS_PER_PAGE)
+    left_out: Paginator[Any] = Paginator(result.unplanned, LEFT_OUT_PER_PAGE)
     page = max(trips, left_out, key=lambda pages: pages.num_pages).get_page(request.GET.get("page"))
     on_page = [list(pages.page(page.number)) if page.number <= pages.num_pages else [] for pages in (trips, left_out)]
     context = {

@@ -22,6 +22,7 @@ for _plain in (
     wording.cubic,
     wording.co2e,
     wording.yuan,
+    wording.whole_yuan,
     wording.metres,
     wording.km,
     wording.minutes,
