@@ -16,7 +16,7 @@ from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import capacity, fit, history, journal, pricing, rivals, sides
-from frostlane.web.deals.models import Deal, Event, Kind, Provider, Side, pairing
+from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
 from frostlane.web.listings import changes, reference
 from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import Cargo
@@ -114,9 +114,9 @@ def _stops_with(
     cargo: domain.Cargo, truck: domain.Truck, plan: Sequence[fit.PlannedStop], roads: Roads, now: datetime
 ) -> Sequence[domain.Stop]:
     """The order of the plan that the cargo was offered in, while that holds, and else its cheapest placement."""
-    planned = fit.stops_as_planned(truck, [cargo], plan)
-    if planned and not fit.new_violations(truck, planned, roads, now):
-        return planned
+    planned = fit.as_planned(truck, [cargo], plan, roads, now)
+    if planned and planned.feasible:
+        return fit.stops_of(planned)
     found = fit.check(cargo, truck, roads, now)
     fit.require_fit(found.violations)
     assert found.insertion is not None
@@ -153,6 +153,8 @@ def seal(user: User, side: Side, deal: Deal, override: str = "") -> Deal:
     setattr(deal.cargo, flag, False)
     deal.revision = journal.reserve()
     deal.save()
+    if deal.offer:
+        deal.offer.become(Offer.State.ACCEPTED)
     events = [Event(what=Event.What.BOOKED, deal=deal, side=side, user=user)]
     if override:
         events.append(Event(what=Event.What.OVERRIDE, deal=deal, user=user, reason=override))

@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
+from frostlane.errors import InputError
 from frostlane.freight import listings as domain
 from frostlane.freight import route, storage
 from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
+from frostlane.freight.schedules import Schedule
 from frostlane.web.deals.models import Deal, Provider
 from frostlane.web.listings.models import BookedStay, BookedStop, Cargo, Store, Truck
 from frostlane.web.refusals import Refusal
@@ -58,9 +60,9 @@ def waived(cargo: domain.Cargo) -> domain.Cargo:
     return replace(cargo, mixing_override=True)
 
 
-def stops_as_planned(
-    truck: domain.Truck, new: Iterable[domain.Cargo], plan: Sequence[PlannedStop]
-) -> list[domain.Stop] | None:
+def as_planned(
+    truck: domain.Truck, new: Iterable[domain.Cargo], plan: Sequence[PlannedStop], roads: Roads, now: datetime
+) -> Schedule | None:
     """The truck's stops and those of the new cargo in the plan's order, or None if the plan no longer suits the truck.
 
     The plan's stops for any other cargo are left out.
@@ -70,40 +72,19 @@ def stops_as_planned(
     stops = []
     for cargo_id, action, compartment in plan:
         if stop := booked.get((str(cargo_id), action)):
-            stops.append(stop if stop.done_at else replace(stop, compartment=compartment))
+            stops.append(stop)
         elif cargo := adding.get(str(cargo_id)):
             stops.append(domain.Stop(cargo, "pickup" if action == "pickup" else "delivery", compartment))
-    done = [stop for stop in truck.stops if stop.done_at]
-    complete = len(stops) == len(booked) + 2 * len(adding) and stops[: len(done)] == done
-    return stops if complete and _is_route(stops, len(truck.compartments)) else None
+    if len(stops) != len(booked) + 2 * len(adding):
+        return None
+    try:
+        return route.extend(truck, stops, roads, now)
+    except InputError:
+        return None
 
 
-def _is_route(stops: Sequence[domain.Stop], compartments: int) -> bool:
-    """Each cargo is picked up once and then delivered once, from the same compartment."""
-    seen: dict[str, list[tuple[str, int]]] = {}
-    for stop in stops:
-        seen.setdefault(stop.cargo.id, []).append((stop.action, stop.compartment))
-    return all(
-        pair == [("pickup", pair[0][1]), ("delivery", pair[0][1])] and 0 <= pair[0][1] < compartments
-        for pair in seen.values()
-    )
-
-
-def new_violations(truck: domain.Truck, stops: Sequence[domain.Stop], roads: Roads, now: datetime) -> list[Violation]:
-    """What these stops break that the truck's present ones do not, such as being late already."""
-    known = sorted(route.schedule(truck, roads, now).violations, key=lambda violation: violation.amount)
-    found = []
-    for violation in route.schedule(replace(truck, stops=tuple(stops)), roads, now).violations:
-        excuse = next((old for old in known if _same_fault(old, violation) and old.amount >= violation.amount), None)
-        if excuse:
-            known.remove(excuse)
-        else:
-            found.append(violation)
-    return found
-
-
-def _same_fault(old: Violation, new: Violation) -> bool:
-    return old.code == new.code and old.text.template == new.text.template
+def stops_of(schedule: Schedule) -> list[domain.Stop]:
+    return [visit.stop for visit in schedule.visits]
 
 
 def require_open(cargo: Cargo, provider: Provider) -> None:

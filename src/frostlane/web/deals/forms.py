@@ -209,7 +209,7 @@ class FinishForm(StopForm):
 class SidedAction(DealAction):
     """Something that either side may do. Only a dispatcher is asked which one they act for."""
 
-    side = forms.ChoiceField(label=_("On behalf of"), required=False, widget=forms.HiddenInput)
+    side = forms.ChoiceField(label=_("Acting for"), required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, user: User, deal: Deal) -> None:
         super().__init__(data, user, deal)

@@ -7,6 +7,7 @@ from django.db.models import F
 
 from frostlane.text import Text
 from frostlane.web.deals.models import Counter, Deal, Event, Offer, Side
+from frostlane.web.wording import yuan
 
 
 def reserve(count: int = 1) -> int:
@@ -67,14 +68,14 @@ def _audience(event: Event) -> tuple[int, ...]:
 
 def _sentence(event: Event) -> Text:
     subject: Deal | Offer = event.subject
-    template = _OUT_OF_RANGE if event.out_of_range else _SENTENCES[Event.What(event.what)]
-    return Text(
-        template.template,
-        company=subject.company_of(event.side or Side.SHIPPER).name,
-        goods=subject.cargo.goods,
-        price=f"¥{subject.price_fen / 100:,.2f}".removesuffix(".00"),
-        temp=f"{event.temp_c or 0:g}",
-    )
+    sentence = _OUT_OF_RANGE if event.out_of_range else _SENTENCES[Event.What(event.what)]
+    values = {
+        "company": subject.company_of(event.side or Side.SHIPPER).name,
+        "goods": subject.cargo.goods,
+        "price": yuan(subject.price_fen),
+        "temp": f"{event.temp_c or 0:g}",
+    }
+    return Text(sentence.template, **values)
 
 
 _OUT_OF_RANGE = Text("%(company)s measured %(temp)s °C on %(goods)s, which is outside the agreed range.")

@@ -52,7 +52,7 @@ def put(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int
         return waiting
     offer = _open(user, side, cargo, provider, price_fen, Event.What.OFFERED, previous=waiting, **more)
     if waiting:
-        _set_state(waiting, Offer.State.WITHDRAWN)
+        waiting.become(Offer.State.WITHDRAWN)
     history.note_signal("offer", side, cargo, provider, offer.created_at)
     return offer
 
@@ -67,7 +67,7 @@ def counter(user: User, offer: Offer, price_fen: int, message: str = "") -> Offe
         _require_bookable(cargo, provider)
         more = {"previous": offer, "message": mask(message), "planned_stops": offer.planned_stops}
         answer = _open(user, side, cargo, provider, price_fen, Event.What.COUNTERED, **more)
-        _set_state(offer, Offer.State.COUNTERED)
+        offer.become(Offer.State.COUNTERED)
         return answer
 
 
@@ -80,7 +80,6 @@ def accept(user: User, offer: Offer) -> Deal:
         _require_waiting(offer)
         booking.require_traders(cargo, provider)
         fit.require_open(cargo, provider)
-        _set_state(offer, Offer.State.ACCEPTED)
         terms = {"offer": offer, "price_fen": offer.price_fen}
         return booking.book(user, side, cargo, provider, plan=offer.planned_stops, **terms)
 
@@ -100,7 +99,7 @@ def _end(user: User, offer: Offer, side: Side, state: Offer.State, reason: str) 
         if offer.state != state:
             _require_waiting(offer)
             journal.record(Event(what=state, offer=offer, side=side, user=user, reason=mask(reason)))
-            _set_state(offer, state)
+            offer.become(state)
     return offer
 
 
@@ -110,11 +109,6 @@ def _lock(offer: Offer) -> tuple[Cargo, Provider]:
     lock(cargo, provider)
     offer.refresh_from_db(fields=["state"])
     return cargo, provider
-
-
-def _set_state(offer: Offer, state: Offer.State) -> None:
-    offer.state = state
-    offer.save(update_fields=["state"])
 
 
 def _require_waiting(offer: Offer) -> None:

@@ -120,11 +120,11 @@ def _place_route(
 def _checked(
     route: PlannedRoute, truck: domain.Truck, loads: list[_Load], roads: Roads, now: datetime
 ) -> list[domain.Stop]:
-    stops = fit.stops_as_planned(truck, [load.cargo.to_domain() for load in loads], route.stops)
-    if stops is None:
+    planned = fit.as_planned(truck, [load.cargo.to_domain() for load in loads], route.stops, roads, now)
+    if planned is None:
         raise _outdated()
-    fit.require_fit(fit.new_violations(truck, stops, roads, now))
-    return stops
+    fit.require_fit(planned.violations)
+    return fit.stops_of(planned)
 
 
 def _outdated() -> Refusal:

@@ -24,13 +24,10 @@ class Entry:
 
 def of(subject: Offer | Deal, reader: User) -> list[Entry]:
     """All the bargaining between the two listings and then, for a deal, its own steps."""
-    bargaining = Q(
-        offer__in=list(Offer.objects.filter(**pairing(subject.cargo, subject.provider)).values_list("pk", flat=True))
-    )
+    offers = Offer.objects.filter(**pairing(subject.cargo, subject.provider))
+    wanted = Q(offer__in=list(offers.values_list("pk", flat=True)))
     if isinstance(subject, Deal):
-        wanted = Q(deal=subject) | (bargaining & Q(at__lte=subject.booked_at))
-    else:
-        wanted = bargaining
+        wanted = Q(deal=subject) | (wanted & Q(at__lte=subject.booked_at))
     events = Event.objects.filter(wanted).select_related("user", "offer").order_by("revision")
     return [_entry(event, subject, reader) for event in events]
 

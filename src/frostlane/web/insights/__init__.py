@@ -1,1 +1,1 @@
-"""The dashboard."""
+"""Dashboards, and the operator's view of the recommender."""

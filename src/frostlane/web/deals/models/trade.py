@@ -135,6 +135,10 @@ class Offer(Agreement):
     def get_absolute_url(self) -> str:
         return reverse("deals:offer", args=[self.pk])
 
+    def become(self, state: str) -> None:
+        self.state = state
+        self.save(update_fields=["state"])
+
     @property
     def receiver(self) -> Side:
         return Side(self.side).other

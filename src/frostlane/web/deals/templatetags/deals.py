@@ -26,8 +26,8 @@ def stars(count: int) -> str:
 
 
 @register.filter
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.0%}"
+def percent(share: float | None, decimals: int = 0) -> str:
+    return "–" if share is None else f"{share:.{decimals}%}"
 
 
 @register.simple_tag(takes_context=True)
