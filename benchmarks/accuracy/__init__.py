@@ -1,0 +1,1 @@
+"""Frostlane's accuracy beside Surprise's and implicit's, on the same split of six public sets."""

@@ -1,0 +1,61 @@
+"""Products of sparse and dense matrices, for EASE."""
+
+import numpy as np
+
+from frostlane._compiled import kernel
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, span
+
+_TILE = 64
+
+
+@kernel
+def add_gram(rows: Rows, turned: Rows, first: int, step: int, gram: Array) -> None:
+    """Add every `step`th row of `rows · rowsᵀ`, as far as the diagonal. `turned` is `rows` transposed."""
+    for row in range(first, len(gram), step):
+        line = gram[row]
+        for entry in entries_of(rows, row):
+            value = rows.values[entry]
+            for other in entries_of(turned, rows.columns[entry]):
+                column = turned.columns[other]
+                if column > row:
+                    break
+                line[column] += value * turned.values[other]
+
+
+@kernel
+def mirror(matrix: Array) -> None:
+    """Copy the lower triangle to the upper, in tiles that stay in the cache."""
+    size = len(matrix)
+    for top in range(0, size, _TILE):
+        for left in range(0, top + 1, _TILE):
+            for row in span(top, min(top + _TILE, size)):
+                for column in span(left, min(left + _TILE, np.int64(row))):
+                    matrix[column, row] = matrix[row, column]
+
+
+@kernel
+def product(rows: Rows, dense: Array) -> Array:
+    """`rows · dense`, summed in double precision."""
+    result = np.zeros((len(rows.starts) - 1, dense.shape[1]))
+    for row in range(len(result)):
+        for entry in entries_of(rows, row):
+            value, source = rows.values[entry], rows.columns[entry]
+            for column in span(0, dense.shape[1]):
+                result[row, column] += value * dense[source, column]
+    return result
+
+
+@kernel
+def quadratic_forms(rows: Rows, dense: Array) -> Array:
+    """`x · dense · xᵀ` for each row x, where `dense` is symmetric."""
+    forms = np.empty(len(rows.starts) - 1)
+    for row in range(len(forms)):
+        total = 0.0
+        for entry in entries_of(rows, row):
+            line, value = dense[rows.columns[entry]], rows.values[entry]
+            before = 0.0
+            for other in span(rows.starts[row], entry):
+                before += rows.values[other] * line[rows.columns[other]]
+            total += value * (2 * before + value * line[rows.columns[entry]])
+        forms[row] = total
+    return forms

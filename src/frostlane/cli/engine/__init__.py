@@ -1,0 +1,1 @@
+"""What the engine's commands share: their options, and turning those into ratings and models."""
