@@ -8,11 +8,18 @@ import numpy as np
 from frostlane.freight.kernels.layout import Records, Routes
 from frostlane.freight.packing import runs
 from frostlane.planning.kernels import state
-from frostlane.planning.kernels.anneal import ANNEAL, BOLD_FILL, FILL, take_steps
+from frostlane.planning.kernels.anneal import ANNEAL, BOLD_FILL, FILL, SHED, take_steps
 from frostlane.planning.kernels.state import ABSENT, Market, Search
-from frostlane.planning.market import T, driven_m
+from frostlane.planning.market import driven_m
 
-FIXED_SHARE = 0.25
+# Temperatures and penalties are in units of the mean cost of driving to a stop, so that they suit a city and a country.
+HOT, COLD = 0.8, 0.06
+PENALTY_STEP = 0.001
+
+SQUEEZE_IF_FIXED_SHARE = 0.25
+"""The fleet is squeezed only where trucks cost at least this much beside their driving."""
+SQUEEZE_UNTIL, PATIENCE = 0.6, 0.4
+"""The part of a run that may go on squeezing, in all and for any one truck."""
 
 
 def _copy(routes: Routes) -> Routes:
@@ -43,13 +50,14 @@ class Chain:
             absent=np.zeros(loads, np.int64),
             touched=np.zeros(trucks, np.int64),
             candidates=np.zeros(trucks + 2, np.int64),
+            shortlist=np.zeros(loads, np.int64),
             tally=np.zeros(1, state.TALLY),
         )
         self.tally = self.search.tally[0]
         self.tally["random"] = seed.generate_state(1, np.uint64)[0]
         self.tally["best"] = math.inf
         self._squeezing = False
-        self._phase_from = 0.0
+        self._squeezing_from = 0.0
         self._stop_cost = 0.0
         self._adopt(booked)
 
@@ -61,26 +69,20 @@ class Chain:
     def start(self) -> None:
         """Build a first plan."""
         if self.market.priced:
-            take_steps(self.market, self.search, BOLD_FILL, 1, 0.0)
-        take_steps(self.market, self.search, FILL, 1, 0.0)
+            self._step(BOLD_FILL)
+        self._step(FILL)
         self._squeeze_or_anneal(0.0)
 
     def advance(self, progress: float, steps: int) -> None:
         """Take some steps, at a point from 0 to 1 in the whole run."""
-        heat = T["hot"] * (T["cold"] / T["hot"]) ** progress
         self.tally["completed"] = 0
-        self.steps += take_steps(self.market, self.search, ANNEAL, steps, heat * self._stop_cost)
-        if not self._squeezing:
-            return
-        if self.tally["completed"]:
+        take_steps(self.market, self.search, ANNEAL, steps, HOT * (COLD / HOT) ** progress * self._stop_cost)
+        self.steps += steps
+        if self._squeezing and self.tally["completed"]:
             self._adopt(self.search.best if self.tally["absent"] else self.search.routes)
             self._squeeze_or_anneal(progress)
-        elif progress > min(T["squeeze"], self._phase_from + T["patience"]):
-            self._adopt(self.search.routes)
-            take_steps(self.market, self.search, FILL, 1, 0.0)
-            if self.tally["used"] > np.count_nonzero(_loads(self.market, self.search.best)):
-                self._adopt(self.search.best)
-            self._squeeze_or_anneal(1.0)
+        elif self._squeezing and progress > min(SQUEEZE_UNTIL, self._squeezing_from + PATIENCE):
+            self._give_up_squeezing()
 
     def follow(self, leader: "Chain", progress: float) -> None:
         """Go on from another chain's best plan, unless this one is trying for fewer trucks than that has."""
@@ -89,14 +91,26 @@ class Chain:
             return
         self._adopt(leader.search.best)
         if self._squeezing:
-            take_steps(self.market, self.search, FILL, 1, 0.0)
+            self._step(FILL)
             self._squeeze_or_anneal(progress)
 
     def finish(self) -> Routes:
-        """The best plan, with any cargo added that still fits and pays."""
+        """The best plan, less any cargo that does not pay, and with any that still fits and does."""
         self._adopt(self.search.best)
-        take_steps(self.market, self.search, FILL, 1, 0.0)
+        self._step(SHED)
+        self._step(FILL)
         return self.search.best
+
+    def _step(self, kind: int) -> None:
+        take_steps(self.market, self.search, kind, 1, 0.0)
+
+    def _give_up_squeezing(self) -> None:
+        """Take the truck back. The routes have had much annealing meanwhile, so they are kept if one truck mends them."""
+        self._squeezing = False
+        self._adopt(self.search.routes)
+        self._step(FILL)
+        if self.tally["used"] > np.count_nonzero(_loads(self.market, self.search.best)):
+            self._adopt(self.search.best)
 
     def _squeeze_or_anneal(self, progress: float) -> None:
         """Try to do with a truck less, if trucks are a large part of the cost.
@@ -107,15 +121,16 @@ class Chain:
         fixed = np.where(uses["loads"] > 0, self.market.terms["fixed"], 0)
         driving = uses["cost"].sum() - fixed.sum()
         self._stop_cost = driving / (2 * uses["loads"].sum()) if driving > 0 else self._cost_of_a_lone_stop()
-        spare = np.flatnonzero(fixed)
-        self._squeezing = progress < T["squeeze"] and len(spare) > 1 and fixed.sum() > FIXED_SHARE * driving
-        self._phase_from = progress
-        if self._squeezing or T["soft"]:
-            placings["penalty"] = np.where(placings["slot"] == ABSENT, 0, T["p0"] * self.market.alone_cost.min(axis=1))
-            self.tally["penalty_step"] = T["pstep"] * self._stop_cost
+        planned = placings["slot"] != ABSENT
+        irreplaceable = placings["slot"][planned & (self.market.may_carry.sum(axis=0) == 1)]
+        spare = np.setdiff1d(np.flatnonzero(fixed), irreplaceable)
+        worthwhile = len(spare) > 0 and self.tally["used"] > 1 and fixed.sum() > SQUEEZE_IF_FIXED_SHARE * driving
+        self._squeezing, self._squeezing_from = bool(worthwhile and progress < SQUEEZE_UNTIL), progress
         if self._squeezing:
+            placings["penalty"] = np.where(planned, self.market.alone_cost.min(axis=1) + self._stop_cost, 0)
+            self.tally["penalty_step"] = PENALTY_STEP * self._stop_cost
             self.tally["truck_limit"] = self.tally["used"] - 1
-            take_steps(self.market, self.search, int(spare[uses["loads"][spare].argmin()]), 1, 0.0)
+            self._step(int(spare[uses["loads"][spare].argmin()]))
 
     def _cost_of_a_lone_stop(self) -> float:
         costs = self.market.alone_cost.min(axis=1)

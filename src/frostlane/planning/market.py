@@ -11,27 +11,10 @@ from frostlane.freight.kernels.layout import Network, Records, Routes
 from frostlane.freight.listings import Truck
 from frostlane.freight.rules import Rules
 from frostlane.planning.kernels.state import TERMS, Market
-from frostlane.planning.kernels.tables import fill_extra_m, fill_remoteness
+from frostlane.planning.kernels.tables import fill_direct_s, fill_extra_m, fill_remoteness
 
 NEIGHBOURS = 64
 _ROWS_AT_ONCE = 128
-T = dict(
-    removed=11,
-    string=16,
-    seed_absent=0.2,
-    gamble=0.05,
-    random=4,
-    optimism=0.3,
-    first=0.2,
-    gap=0.6,
-    hot=0.8,
-    cold=0.06,
-    squeeze=0.6,
-    pstep=0.001,
-    p0=1,
-    soft=0,
-    patience=0.4,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,11 +75,12 @@ def prepare(model: Model) -> tuple[Market, Records]:
         cargo=model.cargo,
         terms=terms,
         alone_cost=alone_cost,
+        may_carry=np.ascontiguousarray(np.isfinite(alone_cost).T),
         cheapest=np.argsort(alone_cost, axis=1, kind="stable").astype(np.int32),
         neighbours=_neighbours(model.network, cargo),
         sort_keys=_sort_keys(cargo, prizes, least_cost),
         priced=bool((~np.isnan(model.prices) & ~pinned).any()),
-        tuning=np.array(list(T.values()), float),
+        host_chance=0.02 if (alone_cost == alone_cost[:, :1]).all() else 0.6,
     )
     return market, prizes
 
@@ -118,19 +102,18 @@ def _prizes(model: Model, alone_cost: Records) -> Records:
 
 
 def _neighbours(network: Network, cargo: Records) -> Records:
-    nodes = np.empty((2 * len(cargo), 3), np.int64)
-    nodes[0::2] = np.column_stack([cargo["origin"], cargo["pickup_from"], cargo["pickup_to"]])
-    delivery_opens = np.maximum(cargo["deliver_from"], cargo["pickup_from"])
-    nodes[1::2] = np.column_stack([cargo["destination"], delivery_opens, cargo["deliver_by"]])
-    count = min(NEIGHBOURS, len(nodes))
+    nodes = 2 * len(cargo)
+    count = min(NEIGHBOURS, nodes)
+    direct_s = np.empty(len(cargo), np.int64)
+    fill_direct_s(network, cargo, direct_s)
 
     def nearest(rows: slice) -> Records:
-        remoteness = np.empty((rows.stop - rows.start, len(nodes)), np.float32)
-        fill_remoteness(network, nodes, rows.start, remoteness, float(T["gap"]))
+        remoteness = np.empty((rows.stop - rows.start, nodes), np.float32)
+        fill_remoteness(network, cargo, direct_s, rows.start // 2, remoteness)
         near = np.argpartition(remoteness, count - 1, axis=1)[:, :count]
         return np.take_along_axis(near, np.argsort(np.take_along_axis(remoteness, near, 1), axis=1, kind="stable"), 1)
 
-    return np.concatenate(in_threads(nearest, _blocks(len(nodes)))).astype(np.int32)
+    return np.concatenate(in_threads(nearest, _blocks(nodes))).astype(np.int32)
 
 
 def _sort_keys(cargo: Records, prizes: Records, least_cost: Records) -> Records:

@@ -9,7 +9,7 @@ from frostlane.planning.problem import Plan
 from frostlane.text import Text
 
 BASELINE = Text(
-    "Estimated against sending each load alone, on a truck of the same kind that starts where this one last stood empty."
+    "Estimated against sending each load alone, on the same kind of truck, from where this one last stood empty."
 )
 
 

@@ -83,11 +83,13 @@ def best_insertion(network: Network, routes: Routes, slot: int, cargo: Record, b
             if room_faults(room, cargo):
                 continue
             approach_m, seconds = road(network, before.place, cargo.origin)
+            onward_m, onward_s = road_to(network, cargo.origin, stops[pickup_after + 1])
+            detour_m = approach_m + onward_m - before.leg_m
+            if 2 * detour_m >= best_score:
+                break
             pickup_at, clock = visit(truck, clock_leaving(before), seconds, cargo.pickup_from, cargo.pickup_s)
             if pickup_at > cargo.pickup_to:
                 break
-            onward_m, onward_s = road_to(network, cargo.origin, stops[pickup_after + 1])
-            detour_m = approach_m + onward_m - before.leg_m
             place, loaded_later, unloaded_earlier = cargo.origin, 0, False
             # Carry the cargo along the route, trying to deliver it after each row.
             for row in range(pickup_after, truck.last):

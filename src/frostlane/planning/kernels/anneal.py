@@ -3,10 +3,12 @@
 import math
 
 from frostlane.freight.kernels.layout import entry, inlined
-from frostlane.planning.kernels.recreate import recreate, sort_pool
-from frostlane.planning.kernels.ruin import close_gaps, lift_route, ruin, shed_losses
+from frostlane.planning.kernels.recreate import force, put_back, sort_pool, top_up
+from frostlane.planning.kernels.ruin import close_gaps, lift_route, ruin
+from frostlane.planning.kernels.shed import shed_losses
 from frostlane.planning.kernels.state import (
     ABSENT,
+    FEW_ABSENT,
     Market,
     Search,
     add_to_pool,
@@ -14,11 +16,17 @@ from frostlane.planning.kernels.state import (
     finish_step,
     recost,
     save_best,
+    touch,
     uniform,
 )
 
 # Kinds of step besides emptying one truck, which is named by its slot. A fill tries all absent cargo everywhere.
-ANNEAL, FILL, BOLD_FILL = -1, -2, -3
+# A bold one also loads what does not pay yet, and then sheds what still does not.
+ANNEAL, FILL, BOLD_FILL, SHED = -1, -2, -3, -4
+
+RANDOM_ORDERS = 4
+# The share of steps that do each of these.
+OPTIMISTIC, ABSENT_FIRST, TOP_UP_FIRST = 0.6, 0.2, 0.7
 
 
 @inlined
@@ -31,51 +39,74 @@ def _list_absent(search: Search) -> None:
 
 
 @inlined
+def _close_all_gaps(market: Market, search: Search) -> bool:
+    for slot in search.touched[: search.tally[0].touched]:
+        if not close_gaps(market.network, search.routes, slot, market.cargo, search.placings):
+            return False
+        recost(search.routes, slot, market.terms[slot], search.uses[slot], search.tally[0])
+    return True
+
+
+@inlined
+def _take_apart(search: Search, kind: int) -> None:
+    """The first half of every kind of step but annealing."""
+    if kind >= 0:
+        lift_route(search, kind)
+    elif kind == SHED:
+        for slot in range(len(search.uses)):
+            touch(search, slot)
+    else:
+        for index in search.absent[: search.tally[0].absent]:
+            add_to_pool(search, index)
+            search.placings[index].tried_before = 0
+
+
+@inlined
 def _step(market: Market, search: Search, kind: int, temperature: float) -> bool:
     """Change the routes, and say whether to keep the change."""
     tally = search.tally[0]
-    allowed = -temperature * math.log(1 - uniform(tally))
+    annealing = kind == ANNEAL
+    crowded = annealing and tally.absent > FEW_ABSENT
     may_shed = market.priced and not tally.penalty_step and kind != FILL
-    optimism, order = 1.0, 0
-    if kind == ANNEAL:
-        ruin(market, search)
-        order = below(tally, len(market.sort_keys) + int(market.tuning[4]))
-        if may_shed and uniform(tally) < market.tuning[5]:
+    # Drawn first, so that a step can be given up as soon as it is sure to fail.
+    allowed = math.inf if kind >= 0 or kind == FILL else -temperature * math.log(1 - uniform(tally))
+    optimism, order, seed, host = 2.0 if kind == BOLD_FILL else 1.0, 0, ABSENT, ABSENT
+    if annealing:
+        seed, host = ruin(market, search)
+        order = below(tally, len(market.sort_keys) + RANDOM_ORDERS)
+        if may_shed and uniform(tally) < OPTIMISTIC:
             optimism = 1 / (1 - uniform(tally))
-    elif kind >= 0:
-        lift_route(search, kind)
-        allowed = math.inf
     else:
-        for index in search.absent[: tally.absent]:
-            add_to_pool(search, index)
-            search.placings[index].was_absent = 0
-        optimism = 2.0 if kind == BOLD_FILL else 1.0
-    for slot in search.touched[: tally.touched]:
-        if not close_gaps(market.network, search.routes, slot, market.cargo, search.placings):
-            return False
-        recost(search.routes, slot, market.terms[slot], search.uses[slot], tally)
-    sort_pool(market, search, order, kind == ANNEAL and uniform(tally) < market.tuning[6])
-    if not recreate(
-        market, search, allowed if optimism == 1 and kind == ANNEAL else math.inf, optimism, kind == ANNEAL
-    ):
+        _take_apart(search, kind)
+    if not _close_all_gaps(market, search):
         return False
-    if may_shed:
-        for slot in search.touched[: tally.touched]:
-            if not shed_losses(market, search, slot):
-                return False
-    return bool(tally.change <= allowed or kind == FILL)
+    sort_pool(market, search, order, annealing and uniform(tally) < ABSENT_FIRST)
+    if host != ABSENT:
+        force(market, search, seed, host)
+    elif crowded and tally.touched and uniform(tally) < TOP_UP_FIRST:
+        host = search.touched[0]
+    if host != ABSENT:
+        top_up(market, search, host, optimism)
+    if not put_back(market, search, math.inf if crowded or optimism > 1 else allowed, optimism, annealing):
+        return False
+    for slot in search.touched[: tally.touched]:
+        if crowded:
+            top_up(market, search, slot, optimism)
+        if may_shed and not shed_losses(market, search, slot):
+            return False
+    return bool(tally.change <= allowed)
 
 
 @entry
-def take_steps(market: Market, search: Search, kind: int, count: int, temperature: float) -> int:
-    """Take up to `count` steps, and return how many.
+def take_steps(market: Market, search: Search, kind: int, count: int, temperature: float) -> None:
+    """Take some steps of one kind.
 
     While the fleet is being squeezed, each step raises the penalty of what is absent, so that hard cargo comes to
-    displace easy cargo. It stops when nothing is absent.
+    displace easy cargo.
     """
     tally = search.tally[0]
     _list_absent(search)
-    for step in range(count):
+    for _ in range(count):
         keep = _step(market, search, kind, temperature)
         finish_step(search, keep)
         if keep:
@@ -88,4 +119,3 @@ def take_steps(market: Market, search: Search, kind: int, count: int, temperatur
             tally.completed += 1
             if tally.objective < tally.best:
                 save_best(search)
-    return count

@@ -3,7 +3,7 @@
 import math
 
 from frostlane.freight.kernels.insertion import Fit, best_insertion
-from frostlane.freight.kernels.layout import UNLIMITED, inlined
+from frostlane.freight.kernels.layout import UNLIMITED, Record, inlined, inner
 from frostlane.freight.kernels.upkeep import insert_stops
 from frostlane.planning.kernels.state import ABSENT, Market, Search, below, recost, touch, uniform
 
@@ -14,9 +14,8 @@ def sort_pool(market: Market, search: Search, order: int, absent_first: bool) ->
     tally, pool, placings = search.tally[0], search.pool, search.placings
     for at in range(tally.pooled):
         index = pool[at]
-        key = placings[index].key = market.sort_keys[order, index] if order < len(market.sort_keys) else uniform(tally)
-        if absent_first and placings[index].pooled == 2:
-            key = placings[index].key = -1e18 - 1e6 * placings[index].penalty
+        key = market.sort_keys[order, index] if order < len(market.sort_keys) else uniform(tally)
+        placings[index].key = key = -math.inf if absent_first and placings[index].tried_before else key
         while at > 0 and placings[pool[at - 1]].key > key:
             pool[at] = pool[at - 1]
             at -= 1
@@ -53,53 +52,108 @@ def _idle_truck(market: Market, search: Search, index: int, skip_chance: float) 
 
 
 @inlined
-def _cheapest(market: Market, search: Search, index: int, count: int, limit: float, blink: bool) -> tuple[int, Fit]:
-    """The best of the first `count` candidates, if it costs no more than `limit`."""
-    best_slot, best = ABSENT, Fit(False, 0, 0, 0, 0, 0, 0, 0)
-    for slot in search.candidates[:count]:
-        if slot == ABSENT or market.alone_cost[index, slot] == math.inf:
-            continue
-        terms = market.terms[slot]
-        fixed = 0.0 if search.uses[slot].loads else terms.fixed
-        if fixed > limit or search.routes.trucks[slot].last + 2 >= terms.rows:
-            continue
-        below_m = int(min((limit - fixed) / terms.per_m, UNLIMITED)) + 1
-        blinks = 1 << below(search.tally[0], 64) if blink else 0
-        fit = best_insertion(market.network, search.routes, slot + 0, market.cargo[index], below_m, blinks)
-        if fit.found:
-            best_slot, best, limit = slot, fit, fixed + terms.per_m * (fit.extra_m - 0.5)
-    return best_slot, best
+def _offer(market: Market, search: Search, index: int, slot: int, limit: float, blinks: int) -> tuple[float, Fit]:
+    """What a cargo costs on a truck, and where it goes, if that is no more than `limit`."""
+    terms = market.terms[slot]
+    fixed = 0.0 if search.uses[slot].loads else terms.fixed
+    if fixed > limit or search.routes.trucks[slot].last + 2 >= terms.rows:
+        return math.inf, Fit(False, 0, 0, 0, 0, 0, 0, 0)
+    below_m = int(min((limit - fixed) / terms.per_m, UNLIMITED)) + 1
+    fit = best_insertion(market.network, search.routes, slot, market.cargo[index], below_m, blinks)
+    return fixed + terms.per_m * fit.extra_m if fit.found else math.inf, fit
+
+
+@inner
+def _place(market: Market, search: Search, index: int, slot: int, fit: Fit) -> None:
+    tally, placing = search.tally[0], search.placings[index]
+    placement = fit.compartment, fit.pickup_after, fit.delivery_after
+    insert_stops(market.network, search.routes, slot, market.cargo, index, placement)
+    placing.slot = slot
+    tally.change -= placing.penalty
+    touch(search, slot)
+    recost(search.routes, slot, market.terms[slot], search.uses[slot], tally)
 
 
 @inlined
-def recreate(market: Market, search: Search, budget: float, optimism: float, vary: bool) -> bool:
-    """Put back what is worth it. False as soon as the step is sure to raise the objective by more than `budget`.
+def force(market: Market, search: Search, index: int, slot: int) -> None:
+    """Put a cargo on a truck whatever it costs, if it fits."""
+    _, fit = _offer(market, search, index, slot, math.inf, 1 << below(search.tally[0], 64))
+    if fit.found:
+        _place(market, search, index, slot, fit)
+
+
+@inlined
+def put_back(market: Market, search: Search, budget: float, optimism: float, vary: bool) -> bool:
+    """Put each cargo of the pool on its cheapest truck. False once the step is sure to cost more than `budget`.
 
     Loads that only pay together would never get aboard one by one, so each may cost `optimism` times its penalty.
     """
-    tally = search.tally[0]
+    tally, pool = search.tally[0], search.pool[: search.tally[0].pooled]
     touched, count = _list_used_trucks(search)
-    for at in range(tally.pooled):
-        index = search.pool[at]
+    hoped_for = 0.0
+    for index in pool:
+        hoped_for += search.placings[index].penalty * (search.placings[index].slot == ABSENT)
+    for index in pool:
         placing = search.placings[index]
-        # The cheapest truck for one load is a small one, so now and then another is put to use whatever it costs.
-        gamble = vary and at == 0 and uniform(tally) < market.tuning[3]
-        search.candidates[0] = _idle_truck(market, search, index, 0.8 if gamble else 0.1 if vary else 0.0)
-        tried = 0 if gamble and search.candidates[0] != ABSENT else touched if placing.was_absent else count
-        limit = min(placing.penalty * optimism, budget - tally.change)
-        slot, fit = _cheapest(market, search, index, 1 + tried, limit, vary)
-        if slot == ABSENT:
-            tally.change += placing.penalty
-            if tally.change > budget:
+        if placing.slot != ABSENT:
+            continue
+        search.candidates[0] = _idle_truck(market, search, index, 0.1 if vary else 0.0)
+        limit, tried = placing.penalty * optimism, touched if placing.tried_before else count
+        limit = min(limit, budget - tally.change + hoped_for)
+        hoped_for -= placing.penalty
+        best_slot, best = ABSENT, Fit(False, 0, 0, 0, 0, 0, 0, 0)
+        for slot in search.candidates[: 1 + tried]:
+            if slot != ABSENT and market.alone_cost[index, slot] < math.inf:
+                cost, fit = _offer(market, search, index, slot, limit, 1 << below(tally, 64) if vary else 0)
+                if fit.found:
+                    best_slot, best, limit = slot, fit, cost - market.terms[slot].per_m / 2
+        if best_slot == ABSENT:
+            if tally.change - hoped_for > budget:
                 return False
             continue
-        if not search.uses[slot].loads:
+        if not search.uses[best_slot].loads:
             search.candidates[1 + count] = search.candidates[1 + touched]
-            search.candidates[1 + touched] = slot
+            search.candidates[1 + touched] = best_slot
             touched, count = touched + 1, count + 1
-        placement = fit.compartment, fit.pickup_after, fit.delivery_after
-        insert_stops(market.network, search.routes, slot + 0, market.cargo, index + 0, placement)
-        placing.slot = slot
-        touch(search, slot)
-        recost(search.routes, slot, market.terms[slot], search.uses[slot], tally)
+        _place(market, search, index, best_slot, best)
     return True
+
+
+@inlined
+def _bulk(room: Record, cargo: Record) -> float:
+    """The part of a compartment that a cargo takes."""
+    weight, volume = cargo.weight_kg / (room.weight_kg + 1), cargo.volume_l / (room.volume_l + 1)
+    return float(max(weight, volume, cargo.pallets / (room.pallets + 1)))
+
+
+@inner
+def top_up(market: Market, search: Search, slot: int, optimism: float) -> None:
+    """Fill one truck from all the absent cargo, the best bargain first. Room is given a price, so that small loads lead."""
+    tally, placings, shortlist = search.tally[0], search.placings, search.shortlist
+    if not search.uses[slot].loads and tally.used >= tally.truck_limit:
+        return
+    count = 0
+    for index in range(len(placings)):
+        shortlist[count] = index
+        count += market.may_carry[slot, index] & (placings[index].slot == ABSENT) & (placings[index].penalty > 0)
+    empty = search.routes.rooms[search.routes.trucks[slot].first_room]
+    thrift = uniform(tally) + 0.01
+    while count:
+        best_index, best_score, best = ABSENT, 0.0, Fit(False, 0, 0, 0, 0, 0, 0, 0)
+        waiting, count = count, 0
+        for index in shortlist[:waiting]:
+            if placings[index].slot != ABSENT:
+                continue
+            cost, fit = _offer(market, search, index, slot, math.inf, 1 << below(tally, 64))
+            if not fit.found:
+                continue
+            # What does not fit now will not fit after more is loaded.
+            shortlist[count] = index
+            count += 1
+            room_cost = thrift * market.alone_cost[index, slot] * _bulk(empty, market.cargo[index])
+            score = placings[index].penalty / (1e-9 + max(0.0, cost) + room_cost) * (1 + uniform(tally))
+            if cost <= placings[index].penalty * optimism and score > best_score:
+                best_index, best_score, best = index, score, fit
+        if best_index == ABSENT:
+            return
+        _place(market, search, best_index, slot, best)

@@ -1,11 +1,16 @@
 """Taking cargo out: strings of stops from a few routes that pass near each other (Christiaens & Vanden Berghe 2020)."""
 
-from frostlane.freight.kernels.layout import DELIVERY, PICKUP, Network, Record, Records, Routes, inlined, inner
-from frostlane.freight.kernels.roads import road_to
-from frostlane.freight.kernels.upkeep import measure_leg, reload, retime
-from frostlane.planning.kernels.state import ABSENT, Market, Search, add_to_pool, below, recost, touch, uniform
+import math
 
-ABSENT_RETRIED = 8
+from frostlane.freight.kernels.layout import DELIVERY, PICKUP, Network, Records, Routes, inlined, inner
+from frostlane.freight.kernels.upkeep import measure_leg, reload, retime
+from frostlane.planning.kernels.state import ABSENT, FEW_ABSENT, Market, Search, add_to_pool, below, touch, uniform
+
+MEAN_STOPS_LIFTED = 11.0
+MEAN_STOPS_LIFTED_WHEN_CROWDED = 4.0
+"""Fewer, since each route that is touched is then offered all the absent cargo."""
+LONGEST_STRING = 16.0
+SEED_IS_ABSENT = 0.25
 
 
 @inner
@@ -17,7 +22,7 @@ def close_gaps(network: Network, routes: Routes, slot: int, cargo: Records, plac
     """
     truck = routes.trucks[slot]
     stops = routes.stops[truck.first_stop :]
-    last, gap, first_gap = 0, False, truck.last
+    last, gap, first_gap = 0, False, truck.last - 1
     for row in range(1, truck.last + 1):
         index = stops[row].cargo
         if row < truck.last and index < len(placings) and placings[index].slot == ABSENT:
@@ -34,16 +39,25 @@ def close_gaps(network: Network, routes: Routes, slot: int, cargo: Records, plac
 
 
 @inlined
-def lift(search: Search, index: int) -> None:
+def _lift(search: Search, index: int) -> None:
     """Mark a cargo as off its truck and waiting in the pool, unless it is booked."""
-    if index < len(search.placings):
+    if index < len(search.placings) and search.placings[index].slot != ABSENT:
         add_to_pool(search, index)
+        touch(search, search.placings[index].slot)
+        search.tally[0].change += search.placings[index].penalty
         search.placings[index].slot = ABSENT
 
 
 @inlined
+def lift_route(search: Search, slot: int) -> None:
+    truck = search.routes.trucks[slot]
+    for row in range(truck.first_stop + 1, truck.first_stop + truck.last):
+        _lift(search, search.routes.stops[row].cargo)
+
+
+@inlined
 def _lift_string(search: Search, slot: int, node: int, longest: float) -> None:
-    """Lift the cargo of a run of stops around `node`, sometimes sparing a part in the middle."""
+    """Lift the cargo of a run of stops around `node`, half the time sparing a part in the middle."""
     tally, truck = search.tally[0], search.routes.trucks[slot]
     stops, size = search.routes.stops[truck.first_stop :], truck.last - 1
     kind, at = DELIVERY if node & 1 else PICKUP, 1
@@ -52,7 +66,7 @@ def _lift_string(search: Search, slot: int, node: int, longest: float) -> None:
     length, spared = min(size, 1 + int(uniform(tally) * min(size, longest))), 0
     if 1 < length < size and uniform(tally) < 0.5:
         spared = 1
-        while length + spared < size and uniform(tally) > 0.2:
+        while length + spared < size and uniform(tally) < 0.8:
             spared += 1
     span = length + spared
     earliest = max(1, at - span + 1)
@@ -60,95 +74,60 @@ def _lift_string(search: Search, slot: int, node: int, longest: float) -> None:
     spare_from = first + 1 + below(tally, length - 1)
     for row in range(first, first + span):
         if not spare_from <= row < spare_from + spared:
-            lift(search, stops[row].cargo)
+            _lift(search, stops[row].cargo)
     touch(search, slot)
 
 
 @inlined
-def lift_route(search: Search, slot: int) -> None:
-    truck = search.routes.trucks[slot]
-    for row in range(truck.first_stop + 1, truck.first_stop + truck.last):
-        lift(search, search.routes.stops[row].cargo)
-    touch(search, slot)
-
-
-@inlined
-def ruin(market: Market, search: Search) -> None:
-    """Fill the pool from around one stop, and add some cargo that is absent from the plan."""
-    tally, placings = search.tally[0], search.placings
-    from_absent = tally.absent > 0 and uniform(tally) < market.tuning[2]
-    seed = search.absent[below(tally, tally.absent)] if from_absent else below(tally, len(placings))
-    neighbours = market.neighbours[2 * seed + below(tally, 2)]
-    retried = 0
-    for node in neighbours:
-        placing = placings[node >> 1]
-        if placing.slot == ABSENT and placing.penalty > 0 and not placing.pooled and retried < ABSENT_RETRIED:
-            add_to_pool(search, node >> 1)
-            retried += 1
-    first = below(tally, tally.absent)
-    for other in range(min(tally.absent, max(1, ABSENT_RETRIED - retried))):
-        add_to_pool(search, search.absent[(first + other) % tally.absent])
-    # Other absent cargo is tried only where room was made, but the seed everywhere.
-    placings[seed].was_absent = 0
-
-    longest = min(
-        2 + (market.tuning[1] - 2) * uniform(tally) ** 2,
-        max(2.0, 2 * (len(placings) - tally.absent) / max(1, tally.used)),
-    )
-    strings = 1 + int(uniform(tally) * min(12.0, 4 * market.tuning[0] / (1 + longest) - 1))
-    for node in neighbours:
-        slot = placings[node >> 1].slot
+def _lift_around(market: Market, search: Search, seed: int) -> None:
+    tally = search.tally[0]
+    stops_per_route = 2 * (len(search.placings) - tally.absent) / max(1, tally.used)
+    # Mostly short strings from many routes, which is what frees a truck when routes are tight.
+    longest = min(2 + (LONGEST_STRING - 2) * uniform(tally) ** 2, max(2.0, stops_per_route))
+    lifted = MEAN_STOPS_LIFTED if tally.absent <= FEW_ABSENT else MEAN_STOPS_LIFTED_WHEN_CROWDED
+    strings = 1 + int(uniform(tally) * min(12.0, 4 * lifted / (1 + longest) - 1))
+    first_whole = uniform(tally) < market.host_chance / 3
+    for node in market.neighbours[2 * seed + below(tally, 2)]:
+        slot = search.placings[node >> 1].slot
         if slot != ABSENT and not search.uses[slot].touched:
-            _lift_string(search, slot, node, longest)
+            if first_whole and not tally.touched:
+                lift_route(search, slot)
+            else:
+                _lift_string(search, slot, node, longest)
             if tally.touched == strings:
                 break
 
 
 @inlined
-def _shortcut_m(network: Network, stops: Records, first: int, last: int) -> int:
-    """The distance saved by leaving out the rows from `first` to `last`."""
-    saved: int = -road_to(network, stops[first - 1].place, stops[last + 1])[0]
-    for row in range(first - 1, last + 1):
-        saved += stops[row].leg_m
-    return saved
+def _host_for(market: Market, search: Search, index: int) -> int:
+    """One of the trucks nearest to a cargo, whatever it costs: the cheapest for one load is too small for more."""
+    tally, found, least_m = search.tally[0], ABSENT, math.inf
+    idle_only = uniform(tally) < 0.5
+    for slot in range(len(market.terms)):
+        cost, terms = market.alone_cost[index, slot], market.terms[slot]
+        if cost < math.inf and (not idle_only if search.uses[slot].loads else tally.used < tally.truck_limit):
+            metres = (cost - terms.fixed) / terms.per_m * (1 + uniform(tally))
+            if metres < least_m:
+                found, least_m = slot, metres
+    return found
 
 
 @inlined
-def _least_worth(network: Network, truck: Record, stops: Records, placings: Records, per_m: float) -> tuple[int, float]:
-    """The cargo whose detour costs most beyond its penalty, if any does, and the penalties of all that is aboard."""
-    worst, worst_loss, worth = ABSENT, 0.0, 0.0
-    for pickup in range(1, truck.last):
-        index = stops[pickup].cargo
-        if stops[pickup].kind != PICKUP or index >= len(placings):
-            continue
-        delivery = pickup + 1
-        while stops[delivery].cargo != index:
-            delivery += 1
-        if delivery == pickup + 1:
-            saved_m = _shortcut_m(network, stops, pickup, delivery)
-        else:
-            saved_m = _shortcut_m(network, stops, pickup, pickup) + _shortcut_m(network, stops, delivery, delivery)
-        worth += placings[index].penalty
-        if per_m * saved_m - placings[index].penalty > worst_loss:
-            worst, worst_loss = index, per_m * saved_m - placings[index].penalty
-    return worst, worth
-
-
-@inlined
-def shed_losses(market: Market, search: Search, slot: int) -> bool:
-    """Take off a route whatever costs more to carry than to leave. False if the rest is then late."""
-    tally, use, truck = search.tally[0], search.uses[slot], search.routes.trucks[slot]
-    stops = search.routes.stops[truck.first_stop :]
-    while use.loads:
-        worst, worth = _least_worth(market.network, truck, stops, search.placings, market.terms[slot].per_m)
-        if worst == ABSENT and worth >= use.cost:
-            break
-        for row in range(1, truck.last):
-            index = stops[row].cargo
-            if stops[row].kind == PICKUP and index < len(search.placings) and (worst == ABSENT or worst == index):
-                search.placings[index].slot = ABSENT
-                tally.change += search.placings[index].penalty
-        if not close_gaps(market.network, search.routes, slot, market.cargo, search.placings):
-            return False
-        recost(search.routes, slot, market.terms[slot], use, tally)
-    return True
+def ruin(market: Market, search: Search) -> tuple[int, int]:
+    """Fill the pool from around one cargo, the seed. Returns that and, now and then, a truck that is cleared for it."""
+    tally = search.tally[0]
+    from_absent = tally.absent > 0 and uniform(tally) < SEED_IS_ABSENT
+    seed = search.absent[below(tally, tally.absent)] if from_absent else below(tally, len(search.placings))
+    if tally.absent <= FEW_ABSENT:
+        for index in search.absent[: tally.absent]:
+            add_to_pool(search, index)
+    if not search.placings[seed].penalty:
+        return seed, ABSENT
+    add_to_pool(search, seed)
+    search.placings[seed].tried_before = 0
+    _lift_around(market, search, seed)
+    host = _host_for(market, search, seed) if uniform(tally) < market.host_chance else ABSENT
+    if host != ABSENT:
+        lift_route(search, host)
+        _lift(search, seed)
+    return seed, host

@@ -10,6 +10,8 @@ import numpy as np
 from frostlane.freight.kernels.layout import Network, Record, Records, Routes, inlined, inner, record_type
 
 ABSENT = -1
+FEW_ABSENT = 8
+"""Up to this many absent loads are all tried again in every step. With more, the market is crowded."""
 
 # A truck's costs, the rows set aside for it, and the size of its route with booked stops only.
 TERMS = record_type(f8="per_m fixed", i8="rows booked_last booked_m")
@@ -18,9 +20,11 @@ TERMS = record_type(f8="per_m fixed", i8="rows booked_last booked_m")
 USE = record_type(f8="cost kept_cost", i4="loads kept_loads touched unsaved")
 
 # `penalty` is the price of leaving the cargo out. It is the prize, except while the fleet is being squeezed.
-PLACING = record_type(f8="penalty key", i4="slot pooled was_absent")
+# Cargo that was absent before a step is `tried_before`: it is offered only to the routes that the step touches.
+PLACING = record_type(f8="penalty key", i4="slot pooled tried_before")
 
-# `change` is by how much the step under way has raised `objective`, leaving aside the cargo still in the pool.
+# `change` is by how much the step under way has raised `objective`. `completed` counts the plans with nothing absent
+# that a squeeze has reached.
 TALLY = record_type(
     u8="random",
     f8="objective best change penalty_step",
@@ -34,6 +38,8 @@ class Market(NamedTuple):
     terms: Records
     alone_cost: Records
     """By cargo and truck, the cost if that is all that the plan adds to it. Infinite where it may not go."""
+    may_carry: Records
+    """By truck and cargo, whether that cost is finite."""
     cheapest: Records
     """By cargo, the trucks in order of `alone_cost`."""
     neighbours: Records
@@ -42,7 +48,8 @@ class Market(NamedTuple):
     """Several orders in which to put cargo back."""
     priced: bool
     """Whether any cargo may be not worth carrying."""
-    tuning: Records
+    host_chance: float
+    """How often a step clears a truck for one cargo. Only a mixed fleet gains much by it."""
 
 
 class Search(NamedTuple):
@@ -55,8 +62,10 @@ class Search(NamedTuple):
     pool: Records
     """The cargo to be put back in this step."""
     absent: Records
+    """The cargo that is wanted but on no truck. `tally` has the length of this list and of the two around it."""
     touched: Records
     candidates: Records
+    shortlist: Records
     tally: Records
 
 
@@ -85,10 +94,7 @@ def touch(search: Search, slot: int) -> None:
 def add_to_pool(search: Search, index: int) -> None:
     tally, placing = search.tally[0], search.placings[index]
     if not placing.pooled:
-        placing.pooled, placing.was_absent = 1, placing.slot == ABSENT
-        if placing.was_absent:
-            placing.pooled = 2
-            tally.change -= placing.penalty
+        placing.pooled, placing.tried_before = 1, placing.slot == ABSENT
         search.pool[tally.pooled] = index
         tally.pooled += 1
 

@@ -5,8 +5,11 @@ import math
 import numpy as np
 
 from frostlane.freight.kernels.insertion import best_insertion, count_bits, nearest_miss
-from frostlane.freight.kernels.layout import UNLIMITED, Network, Record, Records, Routes, entry
+from frostlane.freight.kernels.layout import UNLIMITED, Network, Record, Records, Routes, entry, inlined
 from frostlane.freight.kernels.roads import road
+
+Window = tuple[int, int, int]
+"""A place, and when service there may start and must have started."""
 
 
 @entry
@@ -32,12 +35,42 @@ def nearest_truck(network: Network, routes: Routes, slots: Records, cargo: Recor
     return best
 
 
+@inlined
+def _apart_s(network: Network, a: Window, b: Window) -> float:
+    """The drive from one stop to another, and a part of the gap between their windows."""
+    return road(network, a[0], b[0])[1] + 0.3 * max(0, a[1] - b[2], b[1] - a[2])
+
+
+@inlined
+def _ends(cargo: Record, direct_s: int) -> tuple[Window, Window]:
+    arrives = max(cargo.deliver_from, cargo.pickup_from + direct_s)
+    return (cargo.origin, cargo.pickup_from, cargo.pickup_to), (cargo.destination, arrives, cargo.deliver_by)
+
+
 @entry
-def fill_remoteness(network: Network, nodes: Records, first: int, remoteness: Records, weight: float) -> None:
-    """How far some stops are from all others, in seconds: the drive, and a part of the gap between their windows."""
-    for row in range(len(remoteness)):
-        place, opens, closes = nodes[first + row, 0], nodes[first + row, 1], nodes[first + row, 2]
-        for other in range(len(nodes)):
-            gap = max(0, opens - nodes[other, 2], nodes[other, 1] - closes)
-            remoteness[row, other] = road(network, place, nodes[other, 0])[1] + weight * gap
-        remoteness[row, first + row] = -1
+def fill_direct_s(network: Network, cargo: Records, direct_s: Records) -> None:
+    for index in range(len(cargo)):
+        direct_s[index] = road(network, cargo[index].origin, cargo[index].destination)[1]
+
+
+@entry
+def fill_remoteness(network: Network, cargo: Records, direct_s: Records, first: int, remoteness: Records) -> None:
+    """How little each stop of some cargo, from `first` on, has to do with every other stop, in seconds.
+
+    Two pickups or two deliveries are of interest for riding together, so their other ends count a little, and so
+    does whether the goods may meet. A delivery and a pickup are of interest for following each other.
+    """
+    for row in range(0, len(remoteness), 2):
+        own = first + row // 2
+        a = cargo[own]
+        a_pickup, a_delivery = _ends(a, direct_s[own])
+        for index in range(len(cargo)):
+            b = cargo[index]
+            b_pickup, b_delivery = _ends(b, direct_s[index])
+            pickups, deliveries = _apart_s(network, a_pickup, b_pickup), _apart_s(network, a_delivery, b_delivery)
+            clash_s = direct_s[own] * ((a.traits & b.shuns != 0) | (max(a.min_c, b.min_c) > min(a.max_c, b.max_c)))
+            remoteness[row, 2 * index] = 0.85 * pickups + 0.15 * deliveries + clash_s
+            remoteness[row + 1, 2 * index + 1] = 0.15 * pickups + 0.85 * deliveries + clash_s
+            remoteness[row, 2 * index + 1] = _apart_s(network, b_delivery, a_pickup)
+            remoteness[row + 1, 2 * index] = _apart_s(network, a_delivery, b_pickup)
+        remoteness[row, 2 * own] = remoteness[row + 1, 2 * own + 1] = -1
