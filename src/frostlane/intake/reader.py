@@ -1,8 +1,10 @@
 """The one reader of sheets, behind the pages, the API and the commands."""
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -94,12 +96,25 @@ def read_sheet(
     )
     rows = screening.with_layout_checked(_rows(cells, reading), table, header, mapping or {})
     in_parts = kind.has_parts and "id" in columns and cells["id"].drop_nulls().is_duplicated().any()
-    preview.entries = [_entry(row, kind) for row in (_grouped(rows) if in_parts else rows)]
+    with _collector_paused():
+        preview.entries = [_entry(row, kind) for row in (_grouped(rows) if in_parts else rows)]
     preview.questions = list(reading.questions.values())
     screening.skip_what_is_no_data(preview)
     if not kind.keeps_repeats:
         screening.skip_repeats(preview, kind.named_by)
     return preview
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows make no cycles, and searching the growing result for them takes a third of a long read."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _fit(table: Table, kind: Kind[T], mapping: Mapping[str, str]) -> tuple[bool, bool, int]:
