@@ -84,7 +84,8 @@ def main(count: int) -> None:
         report("load", lambda _: Preference.load(Path(folder, "model")))
     for candidates in (100, 1000):
         report_queries(model, deals, candidates)
-    report("explain", lambda n: model.explain(f"s{n}", f"c{n}", CITIES[n], CITIES[-n]), 300)
+    page = model.indexes(deals["partner"].head(20))
+    report("reasons for 20 carriers", lambda n: model.explain_partners(f"s{n}", CITIES[n], CITIES[-n], page), 300)
     report("companies like yours", lambda n: model.companies_like_yours(f"s{n}"), 50)
     report("add a deal", lambda n: model.add(PastDeal(booked_at=NOW, shipper="s0", partner=f"c{n}")), 300)
 

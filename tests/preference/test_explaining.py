@@ -1,11 +1,16 @@
 import polars as pl
 
 from frostlane.matching.preference import NOTHING_KNOWN, Preference, deal_frame
+from frostlane.matching.preference.history import lane_of
 from tests.preference.builders import ELSEWHERE, HERE, deal, for_partner, for_shipper
 
 
-def reasons(model, shipper, partner, lane=HERE, **more):
-    return [str(reason) for reason in model.explain(shipper, partner, *lane, **more)]
+def reasons(model, shipper, partner, lane=HERE, viewer="shipper"):
+    if viewer == "shipper":
+        (texts,) = model.explain_partners(shipper, *lane, model.indexes([partner]))
+    else:
+        (texts,) = model.explain_loads(partner, model.indexes([shipper]), [lane_of(*lane)])
+    return [str(text) for text in texts]
 
 
 def test_own_deals_are_counted():

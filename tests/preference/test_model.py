@@ -33,7 +33,7 @@ def test_with_no_history_everyone_is_a_newcomer():
     assert for_partner(model, "a", [("me", HERE)]) == [NOTHING_KNOWN]
     assert for_shipper(model, "me", []) == {} and for_partner(model, "a", []) == []
     assert model.is_newcomer(model.indexes(["a"])).all()
-    assert model.explain("me", "a", *HERE) == model.companies_like_yours("me") == []
+    assert model.explain_partners("me", *HERE, [0])[0] == model.companies_like_yours("me") == []
 
 
 def test_this_lane_beats_a_nearby_one_which_beats_a_far_one():

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import PastDeal, Place
-from frostlane.matching.preference import explaining
+from frostlane.matching.preference import explaining, storage
 from frostlane.matching.preference.evidence import EVIDENCE, preference_of
 from frostlane.matching.preference.explaining import Suggestion
 from frostlane.matching.preference.history import (
@@ -52,6 +53,14 @@ class Preference:
         frame, companies = numbered(deals)
         markets = {kind: learned_market(history_of(frame, kind)) for kind in KINDS}
         return cls(companies, markets, Stars.fit(frame, settings or Settings()))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Preference":
+        return cls(*storage.read(path))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        with self._lock:
+            storage.write(path, self._companies, self._markets, self._stars)
 
     @property
     def settings(self) -> Settings:
@@ -138,22 +147,6 @@ class Preference:
         asker, candidates = self.index(partner), self._checked(shippers)
         with self._lock:
             return explaining.reasons_for_partner(self._markets[kind], asker, candidates, _ends(lanes, candidates))
-
-    def explain(
-        self,
-        shipper: str,
-        partner: str,
-        origin: Place | None,
-        destination: Place | None,
-        *,
-        kind: Kind = "carrier",
-        viewer: Side = "shipper",
-        now: datetime | None = None,
-    ) -> list[Text]:
-        """The reasons for one pair that `viewer` may be shown."""
-        if viewer == "shipper":
-            return self.explain_partners(shipper, origin, destination, [self.index(partner)], kind=kind)[0]
-        return self.explain_loads(partner, [self.index(shipper)], [lane_of(origin, destination)], kind=kind)[0]
 
     def companies_like_yours(
         self, company: str, kind: Kind = "carrier", n: int = 10, *, now: datetime | None = None

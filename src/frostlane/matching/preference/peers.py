@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from frostlane.cf import Ratings
+from frostlane.cf.measures import Measure, Space
 from frostlane.matching.preference.kernels.chains import END, PEERS, Array
 
 
@@ -49,15 +51,10 @@ def find_peers(bookings: Array) -> Peers:
 def _nearest(bookings: pl.DataFrame, shared: pl.Expr, company: str) -> tuple[Array, Array]:
     # The logarithm keeps one busy pair from defining a company.
     counts = bookings.group_by(user=shared, item=company).agg(rating=pl.len().log1p())
-    peers, similarities = _blank(int(counts["item"].to_numpy().max()) + 1)
-    import scipy.sparse as sp
-
-    m = sp.csr_array((counts["rating"].to_numpy(), (counts["item"].to_numpy(), counts["user"].to_numpy()))).toarray()
-    m /= np.linalg.norm(m, axis=1, keepdims=True) + 1e-9
-    s = m @ m.T
-    np.fill_diagonal(s, 0)
-    o = np.argsort(-s, 1)[:, :PEERS]
-    v = np.take_along_axis(s, o, 1)
-    peers[:, : o.shape[1]] = np.where(v > 0, o, END)
-    similarities[:, : o.shape[1]] = v
+    space = Space(Ratings(counts, kind="ratings"), "items", Measure("cosine"))
+    nearest, companies = space.nearest(space.queries, PEERS), space.ratings.items.series.to_numpy()
+    owners = nearest.owners()
+    places = companies[owners], np.arange(len(owners)) - nearest.starts[owners]
+    peers, similarities = _blank(companies[-1] + 1)
+    peers[places], similarities[places] = companies[nearest.columns], nearest.values
     return peers, similarities

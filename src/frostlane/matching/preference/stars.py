@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from frostlane.cf import Blend, ItemKNN, Ratings, SlopeOne, UserKNN
+from frostlane.cf.measures import MEASURES
+from frostlane.cf.model import Model
 from frostlane.errors import InputError
 from frostlane.matching.preference.history import Side
 from frostlane.matching.preference.kernels.chains import Array
 from frostlane.text import Text
 
 STAR_ALGORITHMS = ("best", "user-knn", "item-knn", "slope-one", "blend")
-SIMILARITIES = ("cosine", "pearson", "adjusted-cosine")
+SIMILARITIES = tuple(MEASURES)
 NEIGHBOURHOODS = ("per-target", "fixed")
 MOST_NEIGHBOURS = 500
 
@@ -39,6 +42,13 @@ class Settings:
         if not 1 <= self.neighbours <= MOST_NEIGHBOURS:
             raise InputError(Text("The number of neighbours must be from 1 to %(most)s.", most=MOST_NEIGHBOURS))
 
+    def predictors(self) -> dict[str, Model]:
+        chosen = (
+            kind(self.similarity, self.neighbours, neighbourhood=self.neighbourhood) for kind in (UserKNN, ItemKNN)
+        )
+        nearest_three = [kind("pearson", 3, neighbourhood="fixed") for kind in (UserKNN, ItemKNN)]
+        return dict(zip(STAR_ALGORITHMS[1:], (*chosen, SlopeOne(), Blend(nearest_three)), strict=True))
+
 
 @dataclass(frozen=True, slots=True)
 class StarError:
@@ -58,12 +68,77 @@ class StarReport:
 
 
 class Stars:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.report = settings, StarReport(_UNTIL_COMPARED, 0, 0, ())
+    """One model for the stars that shippers give, and one for the stars that they get."""
+
+    def __init__(self, settings: Settings, report: StarReport, models: dict[Side, Model]) -> None:
+        self.settings, self.report, self.models = settings, report, models
+        self._positions = {rater: _positions_of_the_rated(model.ratings) for rater, model in models.items()}
 
     @classmethod
     def fit(cls, deals: pl.DataFrame, settings: Settings) -> "Stars":
-        return cls(settings)
+        tables = _ratings_by_rater(deals)
+        count = sum(map(len, tables.values()))
+        held_out, errors = _compare(list(tables.values()), settings) if count >= _FEWEST_RATINGS_TO_COMPARE else (0, ())
+        in_use = settings.star_algorithm
+        if in_use == "best":
+            rivals = [error for error in errors if error.algorithm in STAR_ALGORITHMS]
+            in_use = min(rivals, key=lambda error: error.rmse).algorithm if rivals else _UNTIL_COMPARED
+        models = {rater: settings.predictors()[in_use].fit(ratings) for rater, ratings in tables.items()}
+        return cls(settings, StarReport(in_use, count, held_out, errors), models)
 
     def predict(self, rater: Side, asker: int, companies: Array) -> Array:
-        return np.full(len(companies), np.nan)
+        """The asker's own average where it has rated a company, otherwise a prediction; NaN if nobody has."""
+        if rater not in self.models:
+            return np.full(len(companies), np.nan)
+        model = self.models[rater]
+        items, places = np.unique(self._positions[rater].take(companies, mode="clip"), return_inverse=True)
+        user = model.ratings.users.position(asker)
+        stars = model.predict_positions(np.full(len(items), user), items)
+        stars[items < 0] = np.nan
+        if user >= 0:
+            entries, rated = model.ratings.by_user.locate(np.full(len(items), user), items)
+            stars[rated] = model.ratings.by_user.values[entries[rated]]
+        return stars[places]
+
+
+def _positions_of_the_rated(ratings: Ratings) -> Array:
+    """By company number, with a last -1 that stands for all higher numbers."""
+    companies = ratings.items.series.to_numpy()
+    positions = np.full(companies.max() + 2, -1)
+    positions[companies] = np.arange(len(companies))
+    return positions
+
+
+def _ratings_by_rater(deals: pl.DataFrame) -> dict[Side, Ratings]:
+    """However often one company rates another, the pair is one rating: their mean."""
+    tables: dict[Side, Ratings] = {}
+    sides: dict[Side, tuple[str, str]] = {"shipper": ("partner", "stars"), "partner": ("shipper", "stars_for_shipper")}
+    for rater, (rated, stars) in sides.items():
+        given = deals.select(user=rater, item=rated, rating=stars).drop_nulls()
+        if len(given):
+            tables[rater] = Ratings(given.group_by("user", "item").mean(), scale=(1, 5), kind="ratings")
+    return tables
+
+
+def _compare(tables: list[Ratings], settings: Settings) -> tuple[int, tuple[StarError, ...]]:
+    """Cross-validate, over as many of five seeded folds as it takes to hold out enough ratings."""
+    misses: dict[str, list[Array]] = {}
+    for ratings in (table for table in tables if len(table) >= _FOLDS):
+        shuffled = np.random.default_rng(0).permutation(len(ratings))
+        size = min(len(ratings) // _FOLDS, _MOST_HELD_OUT)
+        for fold in range(min(_FOLDS, _MOST_HELD_OUT // size)):
+            test = shuffled[fold * size : (fold + 1) * size]
+            train = ratings.take(np.delete(shuffled, slice(fold * size, (fold + 1) * size)))
+            users, items, truth = (
+                ratings.by_user.owners()[test],
+                ratings.by_user.columns[test],
+                ratings.by_user.values[test],
+            )
+            for name, model in settings.predictors().items():
+                misses.setdefault(name, []).append(model.fit(train).predict_positions(users, items) - truth)
+            misses.setdefault("average", []).append(train.mean - truth)
+    joined = {name: np.concatenate(parts) for name, parts in misses.items()}
+    errors = (
+        StarError(name, float(np.sqrt(np.mean(miss**2))), float(np.abs(miss).mean())) for name, miss in joined.items()
+    )
+    return len(joined["average"]), tuple(errors)
