@@ -41,8 +41,9 @@ def test_a_slow_or_failing_job_holds_up_no_other(monkeypatch):
 
 
 def deals_known(shipper, carrier):
-    names = str(shipper.company_id), str(carrier.company_id)
-    return [str(text) for text in live.current().preference.explain(*names, None, None)]
+    model = live.current().preference
+    (texts,) = model.explain_partners(str(shipper.company_id), None, None, [model.index(str(carrier.company_id))])
+    return [str(text) for text in texts]
 
 
 def test_a_new_model_is_served_and_counts_each_deal_once(shipper, carrier):

@@ -19,6 +19,7 @@ from frostlane.matching.preference import Preference, Settings
 from frostlane.web.deals import history
 from frostlane.web.deals.models import Record
 from frostlane.web.dispatch.models import PublishedModel, RecommenderChoice
+from frostlane.web.dispatch.warmup import warm_up
 from frostlane.web.dispatch.worker import server_name
 
 log = logging.getLogger(__name__)
@@ -92,6 +93,8 @@ def retrain() -> PublishedModel:
     frame, file = deals(past), f"{uuid.uuid4().hex}.preference"
     _folder().mkdir(parents=True, exist_ok=True)
     Preference.fit(frame, settings).save(_folder() / file)
+    # This proves the file, and compiles whichever star predictor was chosen before a visitor needs it.
+    warm_up(Preference.load(_folder() / file))
     previous = published()
     model = PublishedModel.objects.create(
         server=server_name(),

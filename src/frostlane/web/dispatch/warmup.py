@@ -12,8 +12,11 @@ from frostlane.matching.preference import Preference
 from frostlane.matching.results import Want
 
 
-def warm_up() -> None:
-    """Run a tiny made-up market through every kind of search. It needs no database."""
+def warm_up(preference: Preference | None = None) -> None:
+    """Run a tiny made-up market through every kind of search. It needs no database.
+
+    A given model gets a made-up deal, so it must be a copy that is thrown away.
+    """
     now, here, there, cold = datetime.now(UTC), Place("A", 34.7, 113.6), Place("B", 30.6, 114.3), TempRange(-25, -18)
     later = now + timedelta(days=5)
     common: dict[str, Any] = {"id": "1", "company": "partner 1"}
@@ -24,7 +27,7 @@ def warm_up() -> None:
     holds = (Compartment(payload_kg=2000, temp=cold),)
     truck = Truck(location=here, compartments=holds, available_from=now, available_to=later, **common)
     store = Store(location=there, temp=cold, pallets=9, available_from=now.date(), available_to=later.date(), **common)
-    board = Board(now, preference=Preference.fit(()))
+    board = Board(now, preference=preference)
     board.preference.add(
         PastDeal(booked_at=now, shipper="shipper 1", partner="partner 1", origin=here, destination=there)
     )
