@@ -26,6 +26,7 @@ def test_a_bad_row_fails_the_run_with_all_problems_and_ways_out(cli, on_test_sit
     sheet = tmp_path / "cargo.csv"
     sheet.write_text(HEAD + row() + row("C2", origin="朝阳") + row("C3", weight="很多"), encoding="gbk")
     command = ("import", "cargo", sheet, "--company", shipper.company.name, "--format", "json")
+    assert "--company NAME" in cli(*command[:3])[2]
     code, _out, err = cli(*command)
     assert code == 2
     assert all(part in err for part in ("Row 3, column B", "Row 4, column E", "朝阳=北京市朝阳区", "--skip-bad"))

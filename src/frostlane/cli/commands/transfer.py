@@ -59,6 +59,8 @@ def import_sheet(
         upload.created_at, upload.sheet = reader.now, reader.sheet or ""
         upload.mapping, upload.answers = reader.mapping(sheet_kind), reader.answers
         review = services.review(upload, encoding, most_rows)
+        if not upload.company and "company" in sheet_kind.written and "company" not in review.preview.header.fields:
+            raise InputError(f"{file} has no company column. Say whose listings these are with --company NAME.")
         reader.report(file, review.preview)
         good, bad, skipped = (len(review.preview.of_state(state)) for state in ("good", "bad", "skipped"))
         with progress("Saving"):
