@@ -6,6 +6,7 @@ from frostlane.cf.blend import Blend
 from frostlane.cf.checks import DataWarning
 from frostlane.cf.ease import EASE
 from frostlane.cf.evaluation import evaluate
+from frostlane.cf.factors import Factors
 from frostlane.cf.knn import ItemKNN, UserKNN
 from frostlane.cf.measures import similarity
 from frostlane.cf.model import Model, load
@@ -26,6 +27,7 @@ __all__ = [
     "Contribution",
     "DataWarning",
     "Explanation",
+    "Factors",
     "InputError",
     "ItemKNN",
     "Model",

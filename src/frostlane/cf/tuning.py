@@ -23,6 +23,7 @@ _KNN_FOR_RANKING = {"k": [20, 40, 100, 200], "shrinkage": [0, 10, 100]}
 _USUAL_GRIDS: dict[str, Mapping[str, list[Any]]] = {
     "SlopeOne": {"variant": ["weighted", "plain", "item-means"]},
     "EASE": {"regularization": [20, 60, 200, 600, 2000], "damping": [0, 0.25]},
+    "Factors": {"factors": [8, 16, 32], "regularization": [10, 20, 40]},
     "Baseline": {"user_damping": [1, 5, 15], "item_damping": [1, 3, 10, 25]},
 }
 

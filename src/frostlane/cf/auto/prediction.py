@@ -1,4 +1,4 @@
-"""The search for a predictor: tune the baseline, then blend it with neighbourhood models by least squares."""
+"""The search for a predictor: tune the baseline, then blend it with factors and neighbours by least squares."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from frostlane.cf.auto.choice import Choice, pairs_within
 from frostlane.cf.blend import Blend
+from frostlane.cf.factors import Factors
 from frostlane.cf.kernels.rows import Array
 from frostlane.cf.knn import ItemKNN, UserKNN
 from frostlane.cf.metrics import PredictionTest
@@ -37,7 +38,7 @@ def choose_predictor(ratings: Ratings, fold: Fold | None) -> Choice:
     for name in ("item_damping", "user_damping"):
         trials = [baseline.clone(**{name: damping}) for damping in _DAMPINGS]
         baseline = min(trials, key=lambda trial: _rmse(errors_of(trial)))
-    models = [baseline, Baseline(), *_neighbour_models(fold.train)]
+    models = [baseline, Baseline(), Factors(8, 15), Factors(), *_neighbour_models(fold.train)]
     errors = np.array([errors_of(model) for model in models])
     used, weights = _selected(errors)
     chosen = Blend([models[index] for index in used], weights.tolist()) if len(used) > 1 else models[used[0]]

@@ -112,7 +112,7 @@ def _weights(gains_of: Callable[[Array], Array], count: int, blending: bool) -> 
 
 
 class _Pool:
-    """Each model's scores for the few items that any of them ranks high, so that trying a blend costs almost nothing."""
+    """Each model's scores for the few items that any of them ranks high, so that a blend is cheap to try."""
 
     def __init__(self, models: list[Model], test: RankingTest) -> None:
         self._test, self._models = test, models

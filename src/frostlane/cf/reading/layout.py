@@ -64,9 +64,9 @@ def pick_roles(names: Sequence[str], named: Mapping[str, Column | None]) -> dict
     picked = pick_columns(names, chosen)
     unexplained = [name for name in names if bare_name(name) not in _USUAL_NAMES and name not in chosen.values()]
     # Among three columns an unknown one can only be the rating. Among four, one may be a row number or another item.
-    if len(names) > 3 and "rating" not in unwanted and picked.get("rating") in unexplained and len(unexplained) > 1:
-        if "time" not in picked:
-            raise InputError(f"Name the columns with user=, item= and rating=. The columns are: {', '.join(names)}.")
+    guessed = "rating" not in unwanted and picked.get("rating") in unexplained
+    if guessed and len(names) > 3 and "time" not in picked:
+        raise InputError(f"Name the columns with user=, item= and rating=. The columns are: {', '.join(names)}.")
     return {role: name for role, name in picked.items() if role not in unwanted}
 
 

@@ -23,6 +23,7 @@ ALGORITHMS: dict[str, type[cf.Model]] = {
     "user-knn": cf.UserKNN,
     "slope-one": cf.SlopeOne,
     "ease": cf.EASE,
+    "factors": cf.Factors,
     "baseline": cf.Baseline,
     "popular": cf.Popular,
 }

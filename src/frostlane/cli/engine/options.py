@@ -49,8 +49,8 @@ class DataOptions(Group):
 
 
 _MODEL_HELP = (
-    "auto (the default), item-knn, user-knn, slope-one, ease, baseline or popular. Settings may follow, and + blends: "
-    "user-knn:k=3,weight=2+item-knn:k=3."
+    "auto (the default), item-knn, user-knn, slope-one, ease, factors, baseline or popular. "
+    "Settings may follow, and + blends: user-knn:k=3,weight=2+item-knn:k=3."
 )
 _MEASURES = (
     "kNN: cosine, pearson, adjusted-cosine, corated-cosine, baseline-pearson, msd, euclidean, jaccard, log-likelihood."
@@ -73,11 +73,13 @@ class ModelOptions(Group):
     weighting: Annotated[str | None, Option(help="kNN on counts: bm25, tfidf, log, binary or none.")] = None
     keep: Annotated[int | None, Option(help="kNN: store only this many neighbours a row.")] = None
     variant: Annotated[str | None, Option(help="Slope One: weighted, plain or item-means.")] = None
-    regularization: Annotated[float | None, Option(help="EASE: its lambda.")] = None
+    regularization: Annotated[float | None, Option(help="EASE, factors: lambda.")] = None
     lukewarm: Annotated[float | None, Option(help="EASE: the weight of a middling rating, 0 to 1.")] = None
     damping: Annotated[float | None, Option(help="EASE: how much less say heavy users have, 0 to 1.")] = None
     max_items: Annotated[int | None, Option(help="EASE: only this many of the most-rated items.")] = None
     memory_mb: Annotated[float | None, Option(help="EASE, auto: the limit for EASE's matrix.")] = None
+    factors: Annotated[int | None, Option(help="Factors: how many.")] = None
+    passes: Annotated[int | None, Option(help="Factors: how often both sides are solved.")] = None
     user_damping: Annotated[float | None, Option(help="Baseline: pulls users' offsets to 0.")] = None
     item_damping: Annotated[float | None, Option(help="Baseline: pulls items' offsets to 0.")] = None
     task: Annotated[str | None, Option(help="Auto: tune for ranking, prediction or both.")] = None
