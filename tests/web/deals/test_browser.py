@@ -124,7 +124,7 @@ def test_a_storage_deal(language, page_of, shipper, keeper, screenshot):
     press(dock, "Report an incident")
     fill(dock, reason="Two cartons are torn")
     press(dock, "Report the incident")
-    dock.wait_for_selector(".notice.bad")
+    dock.wait_for_selector("aside .notice.bad")
     screenshot(dock, "storage-incident")
     fill(dock, temp_c="-22")
     press(dock, "Record release")

@@ -98,8 +98,8 @@ def test_one_plate_in_many_listings_is_booked_through_one(shipper, carrier):
 
 def test_the_same_click_many_times_over_happens_once(shipper, carrier, cargo, truck):
     def eight(action, row):
-        assert len(set(results := at_once([partial(action, fresh(row)) for _click in range(8)]))) == 1
-        return results[0]
+        [result] = set(at_once([partial(action, fresh(row)) for _click in range(8)]))
+        return result
 
     offer = eight(lambda cargo: offers.make(shipper, cargo, fresh(truck), 1000), cargo)
     deal = eight(partial(offers.accept, carrier), offer)

@@ -33,7 +33,8 @@ def draw(series: Series, labels: Sequence[str], colour: int) -> SafeString:
     every = math.ceil(len(labels) / _MOST_DATES)
     dates = ((x, HEIGHT - 6, label) for x, label in list(zip(xs, labels, strict=True))[::-every])
     return format_html(
-        '<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}" style="color: var(--series-{})">{}{}{}</svg>',
+        '<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}" style="color: var(--series-{})">'
+        "{}{}{}</svg>",
         WIDTH,
         HEIGHT,
         _("%(name)s over time. The table below has the figures.") % {"name": series.metric.label},

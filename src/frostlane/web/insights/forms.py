@@ -25,7 +25,7 @@ NAMES: dict[str, Any] = {
 
 
 def _choice(label: Any, values: tuple[str, ...], **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[(value, NAMES[value]) for value in values], **options)
+    return forms.ChoiceField(label=label, choices=[(value, NAMES.get(value, value)) for value in values], **options)
 
 
 class SettingsForm(forms.Form):

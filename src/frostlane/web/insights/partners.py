@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from django.db.models import Count
-from django.utils import timezone
 
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company
@@ -28,7 +27,7 @@ class Partner:
 
 def suggested(shipper: Company, kind: Literal["carrier", "store"], most: int = 10) -> list[Partner]:
     preference = live.current().preference
-    found = preference.companies_like_yours(str(shipper.pk), kind, _MOST_CONSIDERED, now=timezone.now())
+    found = preference.companies_like_yours(str(shipper.pk), kind, _MOST_CONSIDERED)
     reasons = {int(one.company): one.reason for one in found if one.company.isdecimal()}
     model = Truck if kind == "carrier" else Store
     accounts = Company.objects.filter(verified=True, **{model.role: True}).in_bulk(reasons)

@@ -28,7 +28,10 @@ _LISTINGS: tuple[tuple[Any, str, Role], ...] = (
     (Store, "store", Role.STORE),
 )
 _DEAL_SUMS = ("price_fen", "driven_m", "empty_m", "carried_kg_km", "payload_kg_km", "co2e_g")
+_COLUMNS = ("company_id", "role", *DayTotal.SUMS)
+_BATCH = 900
 
+_Row = tuple[Any, ...]
 _Figures = Iterator[tuple[int, Role, dict[str, int]]]
 
 
@@ -45,13 +48,21 @@ def refresh(seconds: float = 20) -> None:
     _find_stale_days()
     deadline = time.monotonic() + seconds
     for day in list(StaleDay.objects.order_by("-day").values_list("day", flat=True)):
-        totals = _totals_of(day)
-        with transaction.atomic():
-            DayTotal.objects.filter(day=day).delete()
-            DayTotal.objects.bulk_create(totals, batch_size=500)
-            StaleDay.objects.filter(day=day).delete()
+        _store(day, _totals_of(day))
         if time.monotonic() > deadline:
             return
+
+
+def _store(day: date, totals: set[_Row]) -> None:
+    """Writes only the rows that differ, because on SQLite every booking waits while this writes."""
+    stored = {row[1:]: row[0] for row in DayTotal.objects.filter(day=day).values_list("pk", *_COLUMNS)}
+    outdated = [pk for row, pk in stored.items() if row not in totals]
+    new = [DayTotal(day=day, **dict(zip(_COLUMNS, row, strict=True))) for row in totals - stored.keys()]
+    with transaction.atomic():
+        for start in range(0, len(outdated), _BATCH):
+            DayTotal.objects.filter(pk__in=outdated[start : start + _BATCH]).delete()
+        DayTotal.objects.bulk_create(new, _BATCH)
+        StaleDay.objects.filter(day=day).delete()
 
 
 def is_catching_up() -> bool:
@@ -86,14 +97,14 @@ def _find_stale_days() -> None:
         now.save()
 
 
-def _totals_of(day: date) -> list[DayTotal]:
+def _totals_of(day: date) -> set[_Row]:
     start = datetime.combine(day, datetime.min.time(), ZONE)
     end = start + timedelta(days=1)
     sums: dict[tuple[int, Role], Counter[str]] = defaultdict(Counter)
     for source in (_posted(start, end), _booked(start, end), _occupancy(day, start, end)):
         for company_id, role, figures in source:
             sums[company_id, role].update(figures)
-    return [DayTotal(company_id=pk, role=role, day=day, **figures) for (pk, role), figures in sums.items()]
+    return {(*whose, *(figures[name] for name in DayTotal.SUMS)) for whose, figures in sums.items()}
 
 
 def _posted(start: datetime, end: datetime) -> _Figures:
