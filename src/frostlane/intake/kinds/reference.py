@@ -34,7 +34,13 @@ def read_place(row: Row) -> Place | None:
 
 
 def write_place(place: Place) -> Iterator[dict[str, Cell]]:
-    yield {"name": place.name, "location_lat": place.lat, "location_lon": place.lon, "zone": place.zone, "code": place.code}
+    yield {
+        "name": place.name,
+        "location_lat": place.lat,
+        "location_lon": place.lon,
+        "zone": place.zone,
+        "code": place.code,
+    }
 
 
 def read_distance(row: Row) -> RoadDistance | None:

@@ -41,7 +41,11 @@ def field_choices(review: Review) -> list[tuple[str, str]]:
 def as_read(review: Review, entries: Sequence[Entry[Any]]) -> tuple[list[str], list[Line]]:
     """Good rows by field, with what was assumed. Fields that none of them has are left out."""
     kind = review.kind
-    rows = [(entry, number, cells) for entry in entries for number, cells in zip(entry.rows, kind.write(entry.value), strict=True)]
+    rows = [
+        (entry, number, cells)
+        for entry in entries
+        for number, cells in zip(entry.rows, kind.write(entry.value), strict=True)
+    ]
     names = [name for name in kind.written if any(cells.get(name) not in (None, "") for *_, cells in rows)]
     lines = [
         Line(
