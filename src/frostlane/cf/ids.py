@@ -71,7 +71,7 @@ class Ids:
 
     def position(self, id: object) -> int:
         """The position of an id, or -1."""
-        return self._by_text.get(_as_text(id), -1)
+        return -1 if id is None else self._by_text.get(_as_text(id), -1)
 
     def positions(self, ids: Iterable[Any]) -> Array:
         """The position of each id, or -1."""

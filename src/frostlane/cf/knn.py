@@ -13,7 +13,7 @@ from frostlane.cf.centres import CENTRES, Centres
 from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_choice, check_count
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.scoring import Pairs, Tally, best_products, contributors, weigh_pairs
+from frostlane.cf.kernels.scoring import Pairs, Tally, all_products, best_products, contributors, weigh_pairs
 from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.sums import Lines
 from frostlane.cf.kernels.top import Lists
@@ -208,6 +208,12 @@ def top_products(queries: Rows, lines: Lines, wanted: Wanted) -> Lists:
     return lists
 
 
+def products(queries: Rows, lines: Lines) -> Array:
+    table = np.zeros((queries.height, lines.rows.width))
+    all_products(queries, lines, table)
+    return table
+
+
 def _with_centre(terms: list[Contribution], centre: float) -> list[Contribution]:
     return [Contribution("centre", None, float(centre)), *terms] if terms and centre else terms
 
@@ -251,6 +257,8 @@ class UserKNN(KNN):
         return self._centres.restored(score_pairs(users, items, space.work, score, space.most_rows()), users, items)
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:
+        if self._ranks_by_products(rank_by):
+            return products(self._neighbours(profiles, rank_by).in_order(), self._support_by_user)
         sources, tally, step = self._sources(rank_by), self._tally(rank_by), self._space.most_rows()
         blocks = (profiles.window(first, first + step) for first in range(0, len(profiles.users), step))
         table = np.concatenate([weigh_all(self._neighbours(block, rank_by), sources, tally) for block in blocks])
@@ -332,6 +340,8 @@ class ItemKNN(KNN):
         return score
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:
+        if self._ranks_by_products(rank_by):
+            return products(self._support(profiles.rows), self._lent)
         return sweep_table(self._scorer(profiles.rows, rank_by), len(profiles.users), len(self.ratings.items))
 
     def _top(self, profiles: Profiles, wanted: Wanted) -> Lists:

@@ -58,16 +58,17 @@ class Model(Algorithm):
         ratings = model.ratings
         users, items = _several(users), _several(items)
         of_users, of_items = ratings.users.positions(users), ratings.items.positions(items)
-        if len(of_users) != len(of_items) and 1 not in (len(of_users), len(of_items)):
-            raise InputError(f"There are {len(of_users):,} users and {len(of_items):,} items; they must pair up.")
         if fallback:
             _report_unknown("user", users, of_users, "a baseline stands in")
             _report_unknown("item", items, of_items, "a baseline stands in")
-        return model.predict_positions(*np.broadcast_arrays(of_users, of_items), fallback=fallback, clip=clip)
+        return model.predict_positions(of_users, of_items, fallback=fallback, clip=clip)
 
     def predict_positions(self, users: Array, items: Array, *, fallback: bool = True, clip: bool = True) -> Array:
         """`predict` for positions in `ratings.users` and `ratings.items`, with -1 for the unknown."""
         model = self._fitted()
+        if len(users) != len(items) and 1 not in (len(users), len(items)):
+            raise InputError(f"There are {len(users):,} users and {len(items):,} items; they must pair up.")
+        users, items = np.broadcast_arrays(users, items)
         if len(users) and (users.max() >= len(model.ratings.users) or items.max() >= len(model.ratings.items)):
             raise InputError("A position is past the last user or item.")
         users, items = users.astype(np.int64), items.astype(np.int64)

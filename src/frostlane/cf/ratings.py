@@ -103,7 +103,8 @@ class Ratings:
         entries = in_pair_order(entries, len(self.users), len(self.items))
         self.repeated = count_repeats(entries, self.users, self.items, declared)
         if self.repeated and repeats is None and declared.kind != "counts":
-            warnings.warn(f"{self.repeated:,} rows repeat an earlier pair; the latest is kept.", DataWarning, 2)
+            share = f"{self.repeated:,} of {len(users):,} rows"
+            warnings.warn(f"{share} repeat an earlier pair; the latest is kept.", DataWarning, 2)
         entries = settled(entries, declared.policy)
         if not len(entries.values):
             raise InputError("There are no ratings.")

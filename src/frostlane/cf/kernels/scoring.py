@@ -72,6 +72,22 @@ def weigh_pairs(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally, pic
 
 
 @kernel
+def slope_of(sums: Array, sources: Rows, source: int, weighted: bool) -> tuple[float, float]:
+    """One target's prediction from its `add_differences`, and the number of co-ratings behind it."""
+    total = overlap = terms = 0.0
+    for entry in entries_of(sources, source):
+        n, difference = sums[sources.columns[entry]].real, sums[sources.columns[entry]].imag
+        term = difference + n * sources.values[entry]
+        overlap += n
+        if weighted:
+            total += term
+        else:
+            total += term / max(n, 1.0)
+            terms += min(n, 1.0)
+    return total / (overlap if weighted else terms), overlap
+
+
+@kernel
 def slope_pairs(
     targets: Rows, selves: Array, against: Rows, pairs: Pairs, sources: Rows, weighted: bool, results: Array
 ) -> None:
@@ -82,14 +98,7 @@ def slope_pairs(
         if selves[target] >= 0:
             sums[selves[target]] = 0
         for pair in span(pairs.firsts[target], pairs.stops[target]):
-            total = overlap = terms = 0.0
-            for entry in entries_of(sources, pairs.sources[pair]):
-                n, difference = sums[sources.columns[entry]].real, sums[sources.columns[entry]].imag
-                term = difference + n * sources.values[entry]
-                total += term if weighted else term / max(n, 1.0)
-                overlap += n
-                terms += min(n, 1.0)
-            results[0, done], results[1, done] = total / (overlap if weighted else terms), overlap
+            results[0, done], results[1, done] = slope_of(sums, sources, pairs.sources[pair], weighted)
             done += 1
         _reset(targets, target, against, sums)
 
@@ -106,6 +115,16 @@ def _reset(queries: Rows, row: int, against: Rows, sums: Array) -> None:
     for entry in entries_of(queries, row):
         for match in entries_of(against, queries.columns[entry]):
             sums[against.columns[match]] = 0
+
+
+@kernel
+def all_products(queries: Rows, lines: Lines, table: Array) -> None:
+    """Into a table of zeros, each query row's positive Σxy, and NaN for the rest."""
+    for row in range(len(table)):
+        totals = table[row]
+        add_products(queries, row, lines, totals)
+        for position in range(len(totals)):
+            totals[position] = totals[position] if totals[position] > 0 else np.nan
 
 
 # The smallest score that counts as evidence.

@@ -1,0 +1,136 @@
+"""Every kernel against the dense formulas."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from frostlane.cf import ItemKNN, SlopeOne, UserKNN, similarity
+from frostlane.cf.centres import CENTRES
+from frostlane.cf.kernels.select import Picks, pick_from_line
+from frostlane.cf.measures import MEASURES
+from frostlane.cf.slope_one import VARIANTS
+from tests.cf import dense
+
+
+@st.composite
+def knn_models(draw):
+    k = draw(st.sampled_from([1, 2, 3, 40, None]))
+    return draw(st.sampled_from([UserKNN, ItemKNN]))(
+        draw(st.sampled_from(list(MEASURES))),
+        k,
+        min_similarity=draw(st.sampled_from([None, 0.5, -1])),
+        neighbourhood=draw(st.sampled_from(["auto", "per-target", "fixed"])),
+        center=draw(st.sampled_from(CENTRES)),
+        min_neighbours=min(k or 2, draw(st.sampled_from([1, 1, 2]))),
+        shrinkage=draw(st.sampled_from([0, 0, 3])),
+        min_overlap=draw(st.sampled_from([1, 1, 2])),
+        keep=draw(st.sampled_from([None, None, 2, 4])),
+    )
+
+
+def predictions(model, shape):
+    users, items = np.indices(shape)
+    return model.predict(users.ravel(), items.ravel(), fallback=False, clip=False).reshape(shape)
+
+
+def assert_lists_follow(model, table, scores, rank_by):
+    """Lists for everyone, and for each user alone, hold the best unseen items by `scores`."""
+    lists = model.recommend_all(3, rank_by=rank_by, fill=False)
+    for user, line in enumerate(np.where(np.isnan(table), scores, np.nan)):
+        expected = -np.sort(-line[line > (1e-9 if rank_by == "evidence" else -np.inf)])[:3]
+        alone = [found[:2] for found in model.recommend(user, 3, rank_by=rank_by, fill=False)]
+        for found in (lists.filter(user=user).select("item", "score").rows(), alone):
+            found = [(item, score) for item, score in found if rank_by == "prediction" or score > 1e-9]
+            assert_allclose([score for _, score in found], expected, atol=1e-6)
+            assert_allclose([line[item] for item, _ in found], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("between", ["users", "items"])
+@pytest.mark.parametrize("measure", MEASURES)
+@settings(max_examples=8)
+@given(dense.tables(6), st.sampled_from([(0, 1), (0, 1), (4, 1), (0, 2)]))
+def test_similarity_is_its_formula(measure, between, table, options):
+    expected, ratings = dense.similarities(table, between, measure, *options), dense.ratings_of(table)
+    found = [
+        similarity(ratings, a, b, measure, between, shrinkage=options[0], min_overlap=options[1])
+        for a, b in np.ndindex(expected.shape)
+    ]
+    assert_allclose(found, expected.ravel(), atol=1e-7)
+
+
+@settings(max_examples=250)
+@given(dense.tables(), knn_models())
+def test_knn_is_its_formula(table, model):
+    model.fit(dense.ratings_of(table))
+    expected, evidence = dense.knn(table, model, "prediction"), dense.knn(table, model, "evidence")
+    assert_allclose(predictions(model, table.shape), expected, atol=1e-6)
+    scores = [model.scores(user) for user in range(len(table))]
+    assert_allclose(np.nan_to_num(scores), np.nan_to_num(evidence), atol=1e-6)
+    assert_lists_follow(model, table, expected.clip(*model.ratings.scale), "prediction")
+    assert_lists_follow(model, table, evidence, "evidence")
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@given(dense.tables())
+def test_slope_one_is_its_formula(variant, table):
+    model, expected = SlopeOne(variant).fit(dense.ratings_of(table)), dense.slope_one(table, variant)
+    assert_allclose(predictions(model, table.shape), expected, atol=1e-9)
+    clipped = expected.clip(*model.ratings.scale)
+    assert_allclose([model.scores(user, rank_by="prediction") for user in range(len(table))], clipped, atol=1e-9)
+    assert_lists_follow(model, table, clipped, "prediction")
+
+
+@pytest.mark.parametrize("measure", ["cosine", "jaccard", "pearson"])
+@pytest.mark.parametrize("density", [0.01, 0.5])
+def test_neighbours_of_wide_data(measure, density):
+    """Wide enough for every way of selecting: by piles, by retracing, and among many ties."""
+    random = np.random.default_rng(3)
+    table = np.where(random.random((12, 260)) < density, random.integers(1, 4, (12, 260)), np.nan)
+    model = ItemKNN(measure, 5).fit(dense.ratings_of(table))
+    rated = np.flatnonzero(~np.isnan(table).all(0))[:25]
+    near = np.array([[dense.pair_similarity(a, b, measure, 0) for b in table.T] for a in table.T[rated]], np.float32)
+    near[np.arange(len(rated)), rated] = 0
+    expected = [dense.best(np.where(line > 1e-12, line, 0), 5) for line in near]
+    assert_allclose(model.neighbours().to_dense()[rated], expected, atol=1e-6)
+
+
+@settings(max_examples=200)
+@given(st.integers(0, 10**6), st.integers(0, 3000), st.integers(1, 150), st.sampled_from([2, 30, 10**6]), st.booleans())
+def test_selection_is_a_stable_sort(seed, size, k, distinct, negative):
+    random = np.random.default_rng(seed)
+    line = (random.integers(-distinct * negative, distinct, size) / distinct).astype(np.float32)
+    line[random.random(size) < random.random()] = 0
+    picks = Picks.of_size(size)
+    count = pick_from_line(line, size, k, picks)
+    assert picks.positions[:count].tolist() == np.flatnonzero(dense.best(line, k)).tolist()
+    assert picks.weights[:count].tolist() == line[picks.positions[:count]].tolist()
+
+
+@pytest.mark.parametrize("weighting", ["log", "binary", "tfidf", "bm25"])
+@pytest.mark.parametrize("model", [UserKNN, ItemKNN])
+def test_weightings_are_their_formulas(model, weighting):
+    counts = np.random.default_rng(1).geometric(0.1, (8, 11)) * (np.random.default_rng(2).random((8, 11)) < 0.6)
+    rows = counts if model is UserKNN else counts.T
+    rarity, lengths = np.log(1 + len(rows) / (rows > 0).sum(0)), rows.sum(1, keepdims=True)
+    rows = {
+        "log": np.log1p(rows),
+        "binary": rows > 0,
+        "tfidf": np.sqrt(rows) * rarity,
+        "bm25": rows * 2.2 / (rows + 1.2 * (0.25 + 0.75 * lengths / lengths.mean())) * rarity,
+    }[weighting] * 1.0
+    expected = np.array([[dense.cosine(a, b) for b in rows] for a in rows]) * (1 - np.eye(len(rows)))
+    fitted = model(weighting=weighting).fit(dense.ratings_of(np.where(counts, counts, np.nan), kind="counts"))
+    assert_allclose(fitted.neighbours().to_dense(), expected, atol=1e-6)
+
+
+@settings(max_examples=100)
+@given(dense.tables(), knn_models(), st.sampled_from(["evidence", "prediction"]))
+def test_explanations_add_up(table, model, rank_by):
+    model.fit(dense.ratings_of(table))
+    expected = np.nan_to_num(model.scores(0)) if rank_by == "evidence" else model.predict(0, range(table.shape[1]))
+    for item, score in enumerate(expected):
+        explanation = model.explain(0, item, rank_by=rank_by)
+        assert explanation.score == pytest.approx(score, abs=1e-9)
+        assert sum(term.value for term in explanation.contributions) == pytest.approx(score, abs=1e-9)
