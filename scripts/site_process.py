@@ -66,9 +66,13 @@ class SiteProcess:
             raise RuntimeError(done.stderr)
         return done.stdout.strip()
 
-    def call(self, token: str | None, method: str, path: str, body: object = None) -> tuple[int, Any]:
+    def call(
+        self, token: str | None, method: str, path: str, body: object = None, headers: Mapping[str, str] | None = None
+    ) -> tuple[int, Any]:
         """The status and JSON of an API call. A path without a leading slash is under /api/v1/."""
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=60)) as connection:
             target = path if path.startswith("/") else f"/api/v1/{path}"
             connection.request(method, target, None if body is None else json.dumps(body, default=str), headers)

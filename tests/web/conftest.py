@@ -34,7 +34,7 @@ def make_user(name, company=None, **fields):
     return User.objects.create_user(name, f"{name}@users.example", PASSWORD, company=company, **fields)
 
 
-def make_trader(name, **fields):
+def make_trader(name, /, **fields):
     """The manager of a new verified company, whose contact details occur nowhere else."""
     details = {
         "name": f"{name.title()} Ltd",
@@ -109,7 +109,11 @@ class ApiClient(Client):
         return super().patch(path, data, content_type, **kwargs)
 
 
+def api_client(user):
+    return ApiClient(headers={"Authorization": f"Bearer {ApiToken.objects.issue(user, 'tests')}"})
+
+
 @pytest.fixture
 def api_of(db):
     """`api_of(user)` is an `ApiClient` with that user's token."""
-    return lambda user: ApiClient(headers={"Authorization": f"Bearer {ApiToken.objects.issue(user, 'tests')}"})
+    return api_client

@@ -1,5 +1,6 @@
 """What the server's child processes run: the web application, and the worker."""
 
+import importlib.util
 import multiprocessing
 import os
 import signal
@@ -31,9 +32,10 @@ def _end_with_parent() -> None:
 
 
 def _load_kernels() -> None:
-    from frostlane.web.dispatch.warmup import warm_up
-
-    warm_up()
+    """An app that uses kernels has a `warmup.warm_up`, which compiles them or loads them from the cache."""
+    for app in settings.FROSTLANE_APPS:
+        if importlib.util.find_spec(name := f"frostlane.web.{app}.warmup"):
+            importlib.import_module(name).warm_up()
 
 
 def _load_board() -> None:

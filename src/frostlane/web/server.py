@@ -152,7 +152,7 @@ def serve(
 
     with launch.using_site(), closing(_Worker()) as worker:
         if not worker.compiled_within(4):
-            print("Compiling for this machine. That takes up to a minute, on the first start only.", file=sys.stderr)
+            print("Compiling for this machine. That takes about half a minute, the first time only.", file=sys.stderr)
             with progress("Compiling"):
                 worker.compiled_within(None)
         worker.supervise()

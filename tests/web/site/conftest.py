@@ -7,6 +7,7 @@ import pytest
 from django.db import connections
 
 from scripts.databases import Server
+from tests.web.site.world import build
 
 
 @pytest.fixture
@@ -28,3 +29,8 @@ def own_servers():
             stack.callback(server.stop)
             server.start()
         yield servers
+
+
+@pytest.fixture
+def world(api_of):
+    return build(api_of)

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from frostlane.errors import InputError
 from frostlane.web import backups, launch
 from frostlane.web.accounts.models import ApiToken, Company, User
+from scripts.databases import fresh_database
 from tests.web.conftest import make_trader
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -132,3 +133,27 @@ def test_a_backup_from_before_a_migration_is_migrated_forward(backup):
     backups.restore(rewritten(backup, before_the_last_admin_migration), replace=True)
     assert launch.is_current()
     assert everything() == before
+
+
+@pytest.mark.live
+@pytest.mark.once
+def test_a_site_moves_from_sqlite_to_mysql_to_postgresql_and_back(new_site, own_servers, tmp_path):
+    def tables_in(path):
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.endswith(".jsonl")]
+            return {
+                name: sorted(map(json.loads, archive.read(name).splitlines()), key=lambda row: str(row[0]))
+                for name in names
+            }
+
+    demo = new_site("demo").start()
+    assert demo.run("backup", last := tmp_path / "demo.zip").returncode == 0
+    demo.close()
+    original = tables_in(last)
+    assert len(original["deals.deal.jsonl"]) > 100
+    with fresh_database(own_servers["mysql"].url) as mysql, fresh_database(own_servers["postgres"].url) as postgres:
+        for step, url in enumerate([mysql, postgres, ""]):
+            site = new_site(FROSTLANE_DATABASE_URL=url)
+            for done in (site.run("restore", last), site.run("backup", last := tmp_path / f"{step}.zip")):
+                assert done.returncode == 0, done.stderr
+            assert tables_in(last) == original

@@ -1,4 +1,4 @@
-"""A database that dies or fills up: each refusal names its cause, nothing acknowledged is lost, and the site recovers."""
+"""A database that dies or fills up: refusals name the cause, nothing acknowledged is lost, and the site recovers."""
 
 import sqlite3
 import threading

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from django.core.management import call_command
 
 
@@ -15,3 +18,10 @@ def test_the_api_describes_itself(api_of, shipper):
 
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_api_page_lists_each_error_code_and_no_other():
+    root = Path(__file__).parents[3]
+    sources = "".join(path.read_text(encoding="utf-8") for path in (root / "src/frostlane/web").rglob("*.py"))
+    documented = re.findall(r"^\| `(\w+)` \| \d{3} ", (root / "docs/api.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(documented) == set(re.findall(r'Refusal\(\s*"(\w+)"', sources))
