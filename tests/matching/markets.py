@@ -66,7 +66,7 @@ def random_cargo(rng, id):
         pallets=rng.choice([None, 4, 12]),
         pickup_from=hours(start),
         pickup_to=hours(start + rng.uniform(0, 12)),
-        deliver_by=rng.choice([None, hours(start + 40)]),
+        deliver_by=rng.choice([None, hours(start + 25), hours(start + 40)]),
         price_fen=rng.choice([None, rng.randrange(100_000, 900_000)]),
         store_from=day(first),
         store_to=day(first + rng.randrange(9)),
@@ -93,6 +93,7 @@ def random_truck(rng, id, roads):
         compartments=holds,
         available_from=hours(start),
         available_to=hours(start + rng.uniform(20, 120)),
+        drivers=rng.choice([1, 1, 2]),
         must_return=rng.random() < 0.15,
         price_per_km_fen=rng.choice([None, 400, 700]),
     )

@@ -69,7 +69,7 @@ def broken_rules(board, want, asker, other):
 def test_matches_and_near_misses_are_what_the_rule_says(market, want):
     board, wanting = market
     found = 0
-    for asker in wanting[want][:6]:
+    for asker in wanting[want][: 20 if want is Want.STORES else 6]:
         verdicts = {other.id: broken_rules(board, want, asker, other) for other in wanting[want.opposite]}
         matches = board.matches(want, asker.id, n=1000)
         assert {match.listing.id for match in matches} == {id for id, (broken, _) in verdicts.items() if not broken}

@@ -147,6 +147,7 @@ class Transport:
         lows, highs = zip(*(bounds_c(hold.temp) for hold in holds), strict=True)
         payload_kg = max(1, truck.payload_kg)
         weights = (stop.cargo.weight_kg * (1 if stop.action == "pickup" else -1) for stop in truck.stops)
+        rests = self._atlas.roads.rules.rests_in(truck.location.zone) if truck.drivers < 2 else None
         index = self._atlas.index
         return TruckSketch(
             start=unit_vector(route[0]),
@@ -154,7 +155,8 @@ class Transport:
             home=unit_vector(wish or route[-1]),
             route_km=self._metres([index(place) for place in route]) / 1000,
             home_km=self._metres([index(route[-1]), index(wish)]) / 1000 if wish else -1,
-            free_from_h=self._hours(truck.available_from),
+            # A truck that is under way may have been quicker than any estimate.
+            free_from_h=-_UNSTATED if any(stop.done_at for stop in truck.stops) else self._hours(truck.available_from),
             free_to_h=self._hours(truck.available_to),
             min_c=min(lows),
             max_c=max(highs),
@@ -163,6 +165,8 @@ class Transport:
             pallets=max(1, sum(_UNSTATED if hold.pallets is None else hold.pallets for hold in holds)),
             booked_share=max(itertools.accumulate(weights), default=0) / payload_kg,
             per_km_fen=max(1, costs.per_km_fen(truck)),
+            rests_per_h=60 / rests.rest_after_minutes if rests else 0,
+            rest_h=rests.rest_minutes / 60 if rests else 0,
         )
 
     def _cargo_sketch(self, cargo: Cargo, direct_m: int) -> CargoSketch:
@@ -180,6 +184,7 @@ class Transport:
             pallets=cargo.pallets or 0,
             revenue_fen=prices.revenue_fen(cargo, direct_m),
             budget_per_km_fen=prices.budget_per_km_fen(cargo, direct_m),
+            deliver_by_h=self._hours(cargo.deliver_by) if cargo.deliver_by else _UNSTATED,
         )
 
 

@@ -65,10 +65,14 @@ def _truck_appeal(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Singl
 
 
 @inlined
-def _off_route_km(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
-    """At least how far the pickup is from the truck's route. For an empty truck that is the straight line to it."""
-    via_pickup = line_km(truck.start, cargo.origin, scale) + line_km(cargo.origin, truck.end, scale)
-    return max(ZERO, (via_pickup - truck.route_km) * HALF - scale.shortcut_km)
+def _least_detour_km(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
+    """At least how far the cargo takes the truck out of its way. For an empty one, the straight line to the pickup."""
+    to_pickup, pickup_to_end = line_km(truck.start, cargo.origin, scale), line_km(cargo.origin, truck.end, scale)
+    off_route = (to_pickup + pickup_to_end - truck.route_km) * HALF
+    # The booked route ends after both new stops, between them, or before both.
+    after = to_pickup + line_km(cargo.destination, truck.end, scale) - truck.route_km
+    beyond_direct = min(after, after + pickup_to_end - cargo.direct_km, pickup_to_end)
+    return max(ZERO, max(off_route, beyond_direct) - scale.shortcut_km)
 
 
 @inlined
@@ -87,7 +91,7 @@ def _least_added_km(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Sin
 
 @inlined
 def _shippers_ceiling(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
-    ceiling = _truck_appeal(truck, cargo, scale) - _off_route_km(truck, cargo, scale)
+    ceiling = _truck_appeal(truck, cargo, scale) - _least_detour_km(truck, cargo, scale)
     return ceiling if certain_faults(truck, cargo, scale) == ZERO else OUT
 
 
@@ -177,7 +181,7 @@ def weigh(
         kept_s = fit.delivery_at - last_booked.leaves_at
         trip.standing_s = max(0, kept_s - int(fit.extra_m * network.seconds_per_m))
 
-        detour_km = max((fit.extra_m - trip.direct_m) / 1000, _off_route_km(truck, cargo, scale))
+        detour_km = max((fit.extra_m - trip.direct_m) / 1000, _least_detour_km(truck, cargo, scale))
         timing = _timing_points(network, stops[fit.pickup_after], packed, fit)
         trip.for_shipper = _truck_appeal(truck, cargo, scale) - detour_km - timing
         added_km = max((fit.extra_m - trip.homeward_m) / 1000, _least_added_km(truck, cargo, scale))

@@ -39,6 +39,9 @@ class TruckSketch(NamedTuple):
     pallets: Single
     booked_share: Single
     per_km_fen: Single
+    rests_per_h: Single
+    """Daily rests for each hour of driving."""
+    rest_h: Single
 
 
 class CargoSketch(NamedTuple):
@@ -54,6 +57,7 @@ class CargoSketch(NamedTuple):
     pallets: Single
     revenue_fen: Single
     budget_per_km_fen: Single
+    deliver_by_h: Single
 
 
 class Scale(NamedTuple):
@@ -66,7 +70,7 @@ class Scale(NamedTuple):
     now_h: Single
 
 
-TRUCK_FIELDS, CARGO_FIELDS = 20, 16
+TRUCK_FIELDS, CARGO_FIELDS = 22, 17
 
 
 def flattened(sketch: TruckSketch | CargoSketch) -> tuple[float, ...]:
@@ -81,7 +85,7 @@ def truck_at(t: Table, i: int) -> TruckSketch:
     start, end, home = (t[0, i], t[1, i], t[2, i]), (t[3, i], t[4, i], t[5, i]), (t[6, i], t[7, i], t[8, i])
     return TruckSketch(
         start, end, home, t[9, i], t[10, i], t[11, i], t[12, i], t[13, i], t[14, i],
-        t[15, i], t[16, i], t[17, i], t[18, i], t[19, i],
+        t[15, i], t[16, i], t[17, i], t[18, i], t[19, i], t[20, i], t[21, i],
     )  # fmt: skip
 
 
@@ -90,7 +94,7 @@ def cargo_at(t: Table, i: int) -> CargoSketch:
     origin, destination = (t[0, i], t[1, i], t[2, i]), (t[3, i], t[4, i], t[5, i])
     return CargoSketch(
         origin, destination, t[6, i], t[7, i], t[8, i], t[9, i], t[10, i],
-        t[11, i], t[12, i], t[13, i], t[14, i], t[15, i],
+        t[11, i], t[12, i], t[13, i], t[14, i], t[15, i], t[16, i],
     )  # fmt: skip
 
 
@@ -102,12 +106,19 @@ def line_km(a: Vector, b: Vector, scale: Scale) -> Single:
 
 
 @inlined
+def _least_hours(truck: TruckSketch, a: Vector, b: Vector, scale: Scale) -> Single:
+    driving_h = max(ZERO, (line_km(a, b, scale) - scale.shortcut_km) * scale.hours_per_km)
+    return driving_h + truck.rest_h * np.floor(driving_h * truck.rests_per_h)
+
+
+@inlined
 def certain_faults(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
     """How many rules the pair breaks wherever the cargo is placed. An empty slot or an expired listing counts two."""
-    approach_h = (line_km(truck.start, cargo.origin, scale) - scale.shortcut_km) * scale.hours_per_km
-    late = (truck.free_from_h + approach_h - _SLACK_H > cargo.pickup_to_h) | (
-        cargo.pickup_from_h - _SLACK_H > truck.free_to_h
+    arrives_h = truck.free_from_h + _least_hours(truck, truck.start, cargo.origin, scale) - _SLACK_H
+    delivers_h = max(arrives_h, cargo.pickup_from_h - _SLACK_H) + _least_hours(
+        truck, cargo.origin, cargo.destination, scale
     )
+    late = (arrives_h > cargo.pickup_to_h) | (delivers_h > min(cargo.deliver_by_h, truck.free_to_h))
     gone = (truck.free_to_h + _SLACK_H < scale.now_h) | (cargo.pickup_to_h + _SLACK_H < scale.now_h)
     return (
         (ONE if (truck.min_c > cargo.max_c) | (cargo.min_c > truck.max_c) else ZERO)
