@@ -8,6 +8,8 @@ from frostlane.cf.kernels.offsets import damped_offsets
 from frostlane.cf.kernels.rows import Array, Rows
 
 PASSES = 10
+USER_DAMPING = 15.0
+ITEM_DAMPING = 10.0
 
 
 class Baselines(NamedTuple):
@@ -20,7 +22,7 @@ class Baselines(NamedTuple):
 
     @classmethod
     def fit(
-        cls, by_user: Rows, by_item: Rows, *, user_damping: float = 15.0, item_damping: float = 10.0
+        cls, by_user: Rows, by_item: Rows, *, user_damping: float = USER_DAMPING, item_damping: float = ITEM_DAMPING
     ) -> "Baselines":
         mean = float(by_user.values.mean())
         of_users, of_items = _residuals(by_user, mean), _residuals(by_item, mean)

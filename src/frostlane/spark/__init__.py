@@ -1,1 +1,15 @@
-"""The engine on a Spark cluster."""
+"""Item kNN, user kNN and Slope One on Apache Spark, with the same kernels and results as on one machine."""
+
+from importlib.util import find_spec
+
+from frostlane.errors import InputError
+
+if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
+    raise InputError('Spark is not installed. Run: pip install "frostlane[spark]". It also needs Java 17 or later.')
+
+from frostlane.spark.files import read_ratings, write_frame
+from frostlane.spark.model import SparkModel
+from frostlane.spark.ratings import SparkRatings
+from frostlane.spark.session import connect
+
+__all__ = ["SparkModel", "SparkRatings", "connect", "read_ratings", "write_frame"]

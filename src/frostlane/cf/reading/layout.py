@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -33,6 +33,8 @@ class Sheet:
     header_row: int = 0
     separator: str | None = None
     in_database: bool = False
+    letters: Mapping[str, str] = field(default_factory=dict)
+    """By role, the column of the file."""
 
     def column(self, role: str) -> Cells:
         return Cells(self.cells[role], self.cells["row"])
@@ -55,7 +57,7 @@ def lay_out(table: Table, named: Mapping[str, Column | None], header: bool | Non
     if has_header and "rating" not in picked and named["rating"] is None:
         _refuse_spare_numbers(names, picked, sample[first + 1 :])
     cells = body.select("row", **{role: pl.col(letter) for role, letter in letters.items()})
-    return Sheet(cells, picked if has_header else {}, table.cells["row"][first], table.separator)
+    return Sheet(cells, picked if has_header else {}, table.cells["row"][first], table.separator, letters=letters)
 
 
 def pick_roles(names: Sequence[str], named: Mapping[str, Column | None]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+from frostlane.cli.engine import cluster
 from frostlane.cli.engine.command import engine_command
 from frostlane.cli.engine.options import (
     Candidates,
@@ -46,6 +47,8 @@ def recommend(
     rank_by: RankBy = "evidence",
     fill: Annotated[bool | None, Option("--fill/--no-fill", help="Complete short lists with popular items.")] = None,
     include_seen: Annotated[bool, Option("--include-seen", help="Also items that the user has rated.")] = False,
+    spark: cluster.Master = None,
+    output: cluster.Output = None,
     format: FormatOption = Format.TABLE,
     settings: ModelOptions,
     data: DataOptions,
@@ -57,10 +60,14 @@ def recommend(
     if more_history and not history:
         raise InputError(f"Unexpected argument {more_history[0]!r}. Put commas between several users or items.")
     _one_of(user=user, history=history, all=everyone)
+    ranking: dict[str, Any] = {"rank_by": rank_by, "fill": fill, "include_seen": include_seen}
+    if spark or output:
+        ranking |= {"n": n, "candidates": candidates, "exclude": exclude}
+        cluster.recommend_all(spark, source, everyone, output, format, settings, data, file, **ranking)
+        return
     opened = _opened(source, settings, data, file, rank_by)
     items = opened.ratings.items
-    options: dict[str, Any] = {"candidates": id_list(candidates, items), "exclude": id_list(exclude, items)}
-    options |= {"rank_by": rank_by, "fill": fill, "include_seen": include_seen}
+    options = ranking | {"candidates": id_list(candidates, items), "exclude": id_list(exclude, items)}
     if history:
         visitor = history_of(history + (more_history or []), items)
         found = opened.fitted().recommend(history=visitor, n=n, **options)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from frostlane.cli.engine import cluster
 from frostlane.cli.engine.command import engine_command
 from frostlane.cli.engine.options import DataOptions, FileOptions, ModelOptions, RatingsArgument, TrialOptions
 from frostlane.cli.output import Format, FormatOption, note, print_rows, progress
@@ -28,7 +29,8 @@ _METRICS = "rmse, mae, coverage, precision, recall, ndcg, map, catalogue"
 def train(
     ratings: RatingsArgument,
     *,
-    output: Annotated[Path, OUTPUT],
+    output: Annotated[str, OUTPUT],
+    spark: cluster.Master = None,
     format: FormatOption = Format.TABLE,
     settings: ModelOptions,
     data: DataOptions,
@@ -37,10 +39,13 @@ def train(
     """Fit a model on ratings and save it to a file."""
     from frostlane.cli.engine import models
 
-    models.check_writable(output)
+    if spark:
+        cluster.train(spark, ratings, output, format, settings, data, file)
+        return
+    models.check_writable(Path(output))
     model = models.one_model(settings)
     models.fit(model, models.read(ratings, data, file)).save(output)
-    print_rows([models.saved_row(model, output)], format)
+    print_rows([models.saved_row(model, Path(output))], format)
 
 
 @app.command()

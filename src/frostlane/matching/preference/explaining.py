@@ -11,7 +11,7 @@ from frostlane.matching.preference.market import Market
 from frostlane.text import Text
 
 _DEALS_OF_A_PEER = 256
-_DEALS_FOR_POPULARITY = 20_000
+_DEALS_FOR_POPULARITY = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,4 +94,4 @@ def already_known(market: Market, shipper: int) -> set[int]:
 
 
 def _public(market: Market, found: Array) -> Array:
-    return market.deals[found[market.links[found, chains.MARKET] != chains.PRIVATE]]
+    return market.deals.take(found[market.links[found, chains.MARKET] != chains.PRIVATE])

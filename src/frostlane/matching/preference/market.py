@@ -62,8 +62,7 @@ class Market:
 
     def latest(self, chain: int, company: int, depth: int) -> Array:
         """The positions of a company's newest deals. A few may be another company's."""
-        found = np.empty(depth, np.int32)
-        return found[: chains.follow(self.newest, self._older, chain, company, depth, found, 0)]
+        return chains.follow(self.newest, self._older, chain, company, depth)
 
     def evidence_for_partners(self, shipper: int, lane: Array, day: float, partners: Array) -> Array:
         """The sums of each kind of evidence (rows) for each of `partners` (columns)."""
@@ -73,7 +72,7 @@ class Market:
         sums = np.zeros((len(self._measures), spare + 1), np.float32)
         if self._size:
             found = chains.gather(self.newest, self._older, self._marked, shipper, self.peers.of_shipper(shipper), lane)
-            log = self._deals, self._older, found, self._measures, tuple(self.peers)
+            log = self._deals, self._older, found, self._measures, self.peers[:]
             weigh.weigh_partners(*log, shipper, lane, self._clock(day), slots, sums)
         return sums.take(slots[partners], axis=1)
 
@@ -87,7 +86,7 @@ class Market:
                 if peer != chains.END
             )
             found = np.concatenate([self.latest(chains.PARTNER, partner, _OWN_DEALS_FOR_LOADS), *of_peers])
-            log = self._deals, self._older, found, self._measures, tuple(self.peers)
+            log = self._deals, self._older, found, self._measures, self.peers[:]
             weigh.weigh_loads(*log, partner, shippers, lanes, self._clock(day), sums)
         return sums
 

@@ -1,5 +1,6 @@
 """Predicting the stars that one company would give another, with whichever algorithm errs least on this site."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,9 @@ MOST_NEIGHBOURS = 500
 
 _FEWEST_RATINGS_TO_COMPARE = 30
 _UNTIL_COMPARED = "item-knn"
+# Neighbours are found when fitting, so that a page does not wait for similarities.
+_NEIGHBOURS_KEPT = 200
+_ASKERS_REMEMBERED = 512
 _FOLDS = 5
 _MOST_HELD_OUT = 5000
 
@@ -43,11 +47,13 @@ class Settings:
             raise InputError(Text("The number of neighbours must be from 1 to %(most)s.", most=MOST_NEIGHBOURS))
 
     def predictors(self) -> dict[str, Model]:
-        chosen = (
-            kind(self.similarity, self.neighbours, neighbourhood=self.neighbourhood) for kind in (UserKNN, ItemKNN)
+        keep = max(self.neighbours, _NEIGHBOURS_KEPT)
+        user_knn, item_knn = (
+            knn(self.similarity, self.neighbours, neighbourhood=self.neighbourhood, keep=keep)
+            for knn in (UserKNN, ItemKNN)
         )
-        nearest_three = [kind("pearson", 3, neighbourhood="fixed") for kind in (UserKNN, ItemKNN)]
-        return dict(zip(STAR_ALGORITHMS[1:], (*chosen, SlopeOne(), Blend(nearest_three)), strict=True))
+        blend = Blend([knn("pearson", 3, neighbourhood="fixed", keep=3) for knn in (UserKNN, ItemKNN)])
+        return {"user-knn": user_knn, "item-knn": item_knn, "slope-one": SlopeOne(), "blend": blend}
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +79,7 @@ class Stars:
     def __init__(self, settings: Settings, report: StarReport, models: dict[Side, Model]) -> None:
         self.settings, self.report, self.models = settings, report, models
         self._positions = {rater: _positions_of_the_rated(model.ratings) for rater, model in models.items()}
+        self._predicted = functools.lru_cache(_ASKERS_REMEMBERED)(functools.partial(_own_ratings, models))
 
     @classmethod
     def fit(cls, deals: pl.DataFrame, settings: Settings) -> "Stars":
@@ -90,15 +97,23 @@ class Stars:
         """The asker's own average where it has rated a company, otherwise a prediction; NaN if nobody has."""
         if rater not in self.models:
             return np.full(len(companies), np.nan)
-        model = self.models[rater]
-        items, places = np.unique(self._positions[rater].take(companies, mode="clip"), return_inverse=True)
-        user = model.ratings.users.position(asker)
-        stars = model.predict_positions(np.full(len(items), user), items)
-        stars[items < 0] = np.nan
-        if user >= 0:
-            entries, rated = model.ratings.by_user.locate(np.full(len(items), user), items)
-            stars[rated] = model.ratings.by_user.values[entries[rated]]
-        return stars[places]
+        model, known = self.models[rater], self._predicted(rater, asker)
+        items = self._positions[rater].take(companies, mode="clip")
+        if len(missing := items[known[items] == 0]):
+            user = model.ratings.users.position(asker)
+            known[missing] = model.predict_positions(np.full(len(missing), user), missing)
+        return known[items].astype(np.float64)
+
+
+def _own_ratings(models: dict[Side, Model], rater: Side, asker: int) -> Array:
+    """A row for an asker's stars by position, with 0 where they are yet to be predicted, and NaN at position -1."""
+    ratings = models[rater].ratings
+    row = np.zeros(len(ratings.items) + 1, np.float32)
+    row[-1] = np.nan
+    if (user := ratings.users.position(asker)) >= 0:
+        own = ratings.by_user.window(user, user + 1)
+        row[own.columns] = own.values
+    return row
 
 
 def _positions_of_the_rated(ratings: Ratings) -> Array:

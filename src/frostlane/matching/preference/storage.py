@@ -27,7 +27,7 @@ class StoredPreference(Algorithm):
 
 
 def write(path: str | PathLike[str], companies: Companies, markets: dict[Kind, Market], stars: Stars) -> None:
-    parts = {
+    parts: dict[Any, Any] = {
         "companies": list(companies.names),
         "settings": asdict(stars.settings),
         "star_report": asdict(stars.report),
@@ -65,7 +65,7 @@ def _market(companies: int, deals: Array, weights: Array, peer_tables: list[Arra
     if any(((deals[party] < 0) | (deals[party] >= companies)).any() for party in ("shipper", "partner")):
         raise ValueError("a deal names no company")
     for table, similarities in (peers[:2], peers[2:]):
-        if (table.dtype, table.shape[1:], similarities.shape) != (np.int32, (PEERS,), table.shape):
+        if table.dtype != np.int32 or table.shape[1:] != (PEERS,) or similarities.shape != table.shape:
             raise ValueError("its peers have the wrong form")
         if ((table < END) | (table >= len(table))).any():
             raise ValueError("a peer is no company")

@@ -92,15 +92,15 @@ def link(deals: Array, start: int, stop: int, newest: Array, older: Array, pair_
 
 
 @kernel
-def follow(newest: Array, older: Array, chain: int, key: Scalar, depth: int, found: Array, count: int) -> int:
-    """Write the newest `depth` deals of a chain to `found` from position `count`, and return the new count."""
+def follow(newest: Array, older: Array, chain: int, key: int, depth: int) -> Array:
+    """The newest `depth` deals of a chain."""
+    found, count = np.empty(depth, np.int32), 0
     index = newest[chain, key & (BUCKETS - 1)]
-    stop = count + depth
-    while index != END and count < stop:
+    while index != END and count < depth:
         found[count] = index
         count += 1
         index = older[index, chain]
-    return count
+    return found[:count]
 
 
 @kernel
@@ -132,8 +132,16 @@ def gather(newest: Array, older: Array, marked: Array, shipper: int, peers: Arra
     for peer in peers:
         if peer != END:
             wanted.append((SHIPPER, np.int64(peer), PEER_DEPTH))
-    found = np.empty(MOST_GATHERED, np.int32)
-    count = 0
-    for chain, key, depth in wanted:
-        count = follow(newest, older, chain, key, depth, found, count)
+    heads = np.empty(len(wanted), np.int32)
+    for place, (chain, key, _) in enumerate(wanted):
+        heads[place] = newest[chain, key & (BUCKETS - 1)]
+    found, count = np.empty(MOST_GATHERED, np.int32), 0
+    # Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap.
+    for step in range(OWN_DEPTH):
+        for place in range(len(wanted) if step < PLACE_DEPTH else 2):
+            chain, _, depth = wanted[place]
+            if heads[place] != END and step < depth:
+                found[count] = heads[place]
+                count += 1
+                heads[place] = older[heads[place], chain]
     return found[: _without_repeats(found, count, marked)]

@@ -1,0 +1,1 @@
+"""Loops that apply the engine's kernels to a block."""
