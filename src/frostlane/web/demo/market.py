@@ -172,7 +172,9 @@ class Market:
         """A truck that stood near a past cargo."""
         cities = sorted(map(self.find, (firm.base, *firm.cities)), key=lambda c: self.roads.distance_m(c, cargo.origin))
         body = body_for_payload(max(cargo.weight_kg, 8000))
-        return self.truck(firm, cargo.pickup_from.date() - timedelta(days=1), cities[0], body)
+        close = [city for city in cities if self.roads.distance_m(city, cargo.origin) < 400_000]
+        location = self.chance.choice([cities[0], *close])
+        return self.truck(firm, cargo.pickup_from.date() - timedelta(days=1), location, body)
 
     def stars(self, firm: Firm) -> int:
         return min(5, max(1, round(self.chance.gauss(firm.quality, 0.6))))

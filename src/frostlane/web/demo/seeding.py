@@ -16,7 +16,7 @@ from frostlane.web.demo.market import CARRIERS, SHIPPERS, STORES, Firm, Market
 from frostlane.web.listings import assets, services
 from frostlane.web.listings.models import Cargo, Location, Store, Truck
 
-PAST_DAYS = 120
+PAST_DAYS = 100
 ROLES = ("shipper", "carrier", "store", "dispatcher", "operator")
 
 
@@ -62,7 +62,7 @@ def _make_past(today: date) -> None:
 
     chance = market.chance
     for day in (today - timedelta(days=ago) for ago in range(PAST_DAYS, 4, -1)):
-        for shipper in [*SHIPPERS[: chance.randint(0, 1)], *chance.sample(SHIPPERS[1:], chance.randint(3, 6))]:
+        for shipper in [*SHIPPERS[:1] * chance.randint(1, 2), *chance.sample(SHIPPERS[1:], chance.randint(3, 6))]:
             terms = market.cargo(shipper, day)
             keeper = market.store_for(terms) if terms.store_to and terms.store_to < today else None
             terms = terms if keeper else replace(terms, store_from=None, store_to=None)
