@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from frostlane.freight.listings import Place, TempRange
-from frostlane.web.deals import booking, offers, pricing, progress
+from frostlane.web.deals import booking, offers, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services
 from frostlane.web.listings.models import Location, Room, Truck
@@ -137,7 +137,7 @@ class TestAPartLoadedTruck:
 class TestMixing:
     @pytest.fixture(autouse=True)
     def _apples_aboard(self, shipper, carrier, truck):
-        booking.book_now(carrier, load(shipper, 2, goods="苹果", temp=CHILLED), truck)
+        self.apples = booking.book_now(carrier, load(shipper, 2, goods="苹果", temp=CHILLED), truck)
         self.lettuce = load(shipper, 2, goods="生菜", temp=CHILLED)
 
     def test_only_a_dispatcher_overrides_and_it_is_on_record(self, carrier, dispatcher, truck):
@@ -147,6 +147,7 @@ class TestMixing:
             booking.book_now(carrier, self.lettuce, truck, override="Short trip")
         event = booking.book_now(dispatcher, self.lettuce, truck, override="Short trip").events.get(what="override")
         assert (event.user, event.reason) == (dispatcher, "Short trip")
+        assert self.apples.events.values_list("user", "reason").get(what="override") == (dispatcher.pk, "")
 
     def test_an_override_covers_no_later_neighbour_and_blocks_none(self, shipper, carrier, dispatcher, truck):
         booking.book_now(dispatcher, self.lettuce, truck, override="Short trip")
@@ -172,8 +173,19 @@ class TestAColdRoom:
 
     def test_counts_cargo_given_in_tonnes_as_pallets(self, shipper, store):
         cargo = posted(shipper, to_store(pallets=None, weight_kg=8100))
-        assert pricing.listed_price(cargo, store, "shipper") == 11 * (5 * 350 + 2000)
-        assert booking.book_now(shipper, cargo, store).pallets == store.stays.get().pallets == 11
+        deal = booking.book_now(shipper, cargo, store)
+        assert (deal.price_fen, deal.pallets, store.stays.get().pallets) == (11 * (5 * 350 + 2000), 11, 11)
+
+    def test_puts_an_override_on_the_record_of_each_neighbour_that_it_touches(self, shipper, keeper, dispatcher):
+        room = posted(keeper, builders.store(temp=CHILLED))
+        goods = [("苹果", 6), ("草莓", 6), ("苹果", 2), ("生菜", 6)]
+        *others, lettuce = (
+            posted(shipper, to_store(goods=name, temp=CHILLED, store_from=day(last), store_to=day(last)))
+            for name, last in goods
+        )
+        deals = [booking.book_now(shipper, cargo, room) for cargo in others]
+        booking.book_now(dispatcher, lettuce, room, override="One day only")
+        assert [deal.events.filter(what="override").count() for deal in deals] == [1, 0, 0]
 
     def test_refuses_a_closed_dock_the_wrong_temperature_and_bad_neighbours(self, shipper, keeper, cargo):
         chilled = posted(keeper, builders.store(temp=CHILLED))

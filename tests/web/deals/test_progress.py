@@ -161,3 +161,16 @@ def test_goods_that_come_early_take_their_room_from_that_day(keeper, store, stay
 def test_cancelled_storage_frees_the_room_and_leaves_the_truck_alone(keeper, cargo, store, deal, stay):
     progress.cancel(keeper, stay, "Compressor repair")
     assert not store.stays.exists() and fresh(cargo).seeks_store and fresh(cargo).has_truck
+
+
+def test_goods_that_overstay_keep_their_room(shipper, keeper):
+    room = posted(keeper, builders.store(pallets=8))
+    stay = progress.start(keeper, booking.book_now(shipper, posted(shipper, to_store()), room), -21)
+    next_one, last_day = posted(shipper, to_store(store_from=day(7), store_to=day(9))), day(6)
+    with clock_at(at(6, 23)):
+        progress.hold_overstays()
+    assert fresh(stay).last_day == last_day
+    with clock_at(at(7, 1)):
+        progress.hold_overstays()
+        with refused("does_not_fit"):
+            booking.book_now(shipper, next_one, room)

@@ -71,7 +71,7 @@ class DisclosureAdmin(LogAdmin):
 @admin.register(Rating)
 class RatingAdmin(LogAdmin):
     list_display = ["deal", "company", "side", "stars", "comment", "struck", "created_at"]
-    list_filter = ["stars"]
+    list_filter = ["struck"]
     list_select_related = ["deal", "company"]
     search_fields = ["company__name"]
     actions = ["remove_comments", "strike"]

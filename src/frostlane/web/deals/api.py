@@ -33,7 +33,7 @@ from frostlane.web.refusals import Refusal
 
 router = Router(tags=["deals"])
 
-Once = Annotated[str | None, Header(alias="Idempotency-Key", max_length=200)]  # type: ignore[type-arg]
+Once = Annotated[str | None, Header(alias="Idempotency-Key", max_length=200)]
 _NO_REASON = schemas.EndIn(reason="")
 
 

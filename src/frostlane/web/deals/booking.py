@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
 from frostlane.web.accounts.models import User
-from frostlane.web.deals import capacity, fit, history, journal, pricing, rivals, sides
+from frostlane.web.deals import capacity, fit, history, journal, overrides, pricing, rivals, sides
 from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
 from frostlane.web.listings import changes, reference
 from frostlane.web.listings.locking import lock
@@ -54,7 +54,9 @@ def book_now(
         require_traders(cargo, provider)
         fit.require_open(cargo, provider)
         require_unchanged(cargo, provider, editions)
-        price_fen = _agreed_price(user, pricing.listed_price(cargo, provider, acting), price_fen)
+        loaded = fit.provider_now(provider, timezone.now())
+        listed_fen = pricing.listed_price(cargo.to_domain(), loaded, acting, reference.current().roads)
+        price_fen = _agreed_price(user, listed_fen, price_fen)
         return book(user, acting, cargo, provider, override=override, price_fen=price_fen, once=key)
 
 
@@ -96,15 +98,17 @@ def book(
     loaded = fit.provider_now(provider, now)
     if isinstance(loaded, domain.Truck):
         stops = _stops_with(load, loaded, plan, roads, now)
-        deal = seal(user, side, new_deal(cargo, provider, roads, **terms), override)
+        deal = seal(user, side, new_deal(cargo, provider, roads, **terms))
         capacity.set_stops(loaded, stops, roads, deal.revision)
         deal.refresh_from_db()
     else:
         found = fit.check(load, loaded, roads, now)
         fit.require_fit(found.violations)
         assert found.quote is not None
-        deal = seal(user, side, new_deal(cargo, provider, roads, found.quote.stay, **terms), override)
+        deal = seal(user, side, new_deal(cargo, provider, roads, found.quote.stay, **terms))
         capacity.stay_row(deal).save()
+    if load.mixing_override:
+        overrides.record(deal, user if override else cargo.posted_by, override, roads, now)
     rivals.close_after_booking([cargo], provider, roads, now)
     changes.record("booked", cargo, provider)
     return deal
@@ -145,7 +149,7 @@ def wanting(kind: str) -> str:
     return "wants_store" if kind == Kind.STORE else "wants_truck"
 
 
-def seal(user: User, side: Side, deal: Deal, override: str = "") -> Deal:
+def seal(user: User, side: Side, deal: Deal) -> Deal:
     """Takes the cargo off the board and puts the deal on record. The caller writes the stops or the stay."""
     flag = wanting(deal.kind)
     if not Cargo.objects.filter(pk=deal.cargo_id, **{flag: True}).update(**{flag: False}):
@@ -155,12 +159,7 @@ def seal(user: User, side: Side, deal: Deal, override: str = "") -> Deal:
     deal.save()
     if deal.offer:
         deal.offer.become(Offer.State.ACCEPTED)
-    events = [Event(what=Event.What.BOOKED, deal=deal, side=side, user=user)]
-    if override:
-        events.append(Event(what=Event.What.OVERRIDE, deal=deal, user=user, reason=override))
-    elif deal.cargo.mixing_override:
-        events.append(Event(what=Event.What.OVERRIDE, deal=deal, user_id=deal.cargo.posted_by_id))
-    journal.record(*events)
+    journal.record(Event(what=Event.What.BOOKED, deal=deal, side=side, user=user))
     if not deal.in_house:
         history.record_of(deal).save()
     return deal

@@ -67,7 +67,7 @@ def as_planned(
 
     The plan's stops for any other cargo are left out.
     """
-    booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
+    booked: dict[tuple[str, str], domain.Stop] = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
     adding = {cargo.id: cargo for cargo in new}
     stops = []
     for cargo_id, action, compartment in plan:

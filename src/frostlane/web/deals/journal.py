@@ -59,8 +59,10 @@ def news(after_revision: int, limit: int = 500) -> list[News]:
 def _audience(event: Event) -> tuple[int, ...]:
     """Both sides, but for the actor's own company: a side hears what a dispatcher did in its name."""
     subject = event.subject
-    if event.what == Event.What.CLOSED:
-        return (subject.company_id_of(event.offer.side),) if event.offer else ()
+    if event.offer and event.what == Event.What.CLOSED:
+        # A shipper that asked five carriers has heard of the booking, and needs no word about the other four.
+        knows = event.cause == Event.Cause.TAKEN and event.offer.side == Side.SHIPPER
+        return () if knows else (subject.company_id_of(event.offer.side),)
     if event.user is None:
         return ()
     return tuple({subject.shipper_id, subject.partner_id} - {event.user.company_id})
@@ -69,6 +71,8 @@ def _audience(event: Event) -> tuple[int, ...]:
 def _sentence(event: Event) -> Text:
     subject: Deal | Offer = event.subject
     sentence = _OUT_OF_RANGE if event.out_of_range else _SENTENCES[Event.What(event.what)]
+    if event.deal and event.deal.relisted_id and event.what == Event.What.SETTLED:
+        sentence = _RELISTED
     values = {
         "company": subject.company_of(event.side or Side.SHIPPER).name,
         "goods": subject.cargo.goods,
@@ -79,6 +83,7 @@ def _sentence(event: Event) -> Text:
 
 
 _OUT_OF_RANGE = Text("%(company)s measured %(temp)s °C on %(goods)s, which is outside the agreed range.")
+_RELISTED = Text("%(goods)s is stranded, and is back on the board from where it is. Please find it a truck.")
 _SENTENCES = {
     Event.What.OFFERED: Text("%(company)s offers %(price)s for %(goods)s."),
     Event.What.COUNTERED: Text("%(company)s counters with %(price)s for %(goods)s."),

@@ -48,7 +48,7 @@ def put(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int
     if waiting and waiting.side != side:
         message = _("The other side's offer is waiting for your answer. Accept, counter or decline it.")
         raise Refusal("offer_waiting", message, offer_id=waiting.pk)
-    if waiting and waiting.price_fen == price_fen:
+    if waiting and (waiting.price_fen, waiting.message) == (price_fen, more.get("message", "")):
         return waiting
     offer = _open(user, side, cargo, provider, price_fen, Event.What.OFFERED, previous=waiting, **more)
     if waiting:
@@ -80,8 +80,9 @@ def accept(user: User, offer: Offer) -> Deal:
         _require_waiting(offer)
         booking.require_traders(cargo, provider)
         fit.require_open(cargo, provider)
-        terms = {"offer": offer, "price_fen": offer.price_fen}
-        return booking.book(user, side, cargo, provider, plan=offer.planned_stops, **terms)
+        return booking.book(
+            user, side, cargo, provider, plan=offer.planned_stops, offer=offer, price_fen=offer.price_fen
+        )
 
 
 def decline(user: User, offer: Offer, reason: str = "") -> Offer:

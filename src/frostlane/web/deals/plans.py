@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
 from frostlane.web.accounts.models import User
-from frostlane.web.deals import booking, capacity, fit, offers, pricing, rivals, sides
+from frostlane.web.deals import booking, capacity, fit, offers, overrides, pricing, rivals, sides
 from frostlane.web.deals.models import Deal, Offer, Side
 from frostlane.web.listings import changes, reference
 from frostlane.web.listings.locking import lock
@@ -46,7 +46,7 @@ class _Load:
 def place(user: User, routes: Sequence[PlannedRoute], *, book: bool = True, once: str | None = None) -> Placed:
     """Books each new load that the user may commit to, and offers the others. If any is refused, nothing is done."""
     wanted = [{cargo_id for cargo_id, _action, _compartment in route.stops} for route in routes]
-    cargo = Cargo.objects.in_bulk(set().union(*wanted))
+    cargo = Cargo.objects.for_page().in_bulk(set().union(*wanted))
     if sum(map(len, wanted)) != len(cargo) or len({route.truck.pk for route in routes}) != len(routes):
         raise _outdated()
     keys = {pk: sides.once_key(user, once, "plan", pk) for pk in cargo}
@@ -59,7 +59,7 @@ def place(user: User, routes: Sequence[PlannedRoute], *, book: bool = True, once
         for route, cargo_ids in zip(routes, wanted, strict=True):
             truck = fit.truck_now(route.truck)
             new = sorted(cargo_ids - {int(stop.cargo.id) for stop in truck.stops})
-            if loads := [_load(user, cargo[pk], route, book, keys[pk]) for pk in new]:
+            if loads := [_load(user, cargo[pk], route, truck, roads, book, keys[pk]) for pk in new]:
                 _place_route(user, route, truck, loads, placed, roads, now)
         changes.record("booked", *(listing for deal in placed.deals for listing in (deal.cargo, deal.provider)))
     return placed
@@ -71,7 +71,9 @@ def _placed_before(keys: list[str]) -> Placed | None:
     return Placed(list(deals.values()), list(made.values())) if deals or made else None
 
 
-def _load(user: User, cargo: Cargo, route: PlannedRoute, book: bool, once: str | None) -> _Load:
+def _load(
+    user: User, cargo: Cargo, route: PlannedRoute, loaded: domain.Truck, roads: Roads, book: bool, once: str | None
+) -> _Load:
     truck = route.truck
     side = sides.acting(user, cargo.company_id, truck.company_id)
     booking.require_traders(cargo, truck, in_house=True)
@@ -81,8 +83,7 @@ def _load(user: User, cargo: Cargo, route: PlannedRoute, book: bool, once: str |
         raise Refusal(refusal.code, f"{cargo}: {refusal.message}", cargo_id=cargo.pk) from refusal
     if cargo.company_id == truck.company_id:
         return _Load(cargo, side, 0, True, once)
-    listed_fen = pricing.listed_price(cargo, truck, side)
-    own_fen = pricing.listed_price(cargo, truck, side.other)
+    listed_fen, own_fen = (pricing.listed_price(cargo.to_domain(), loaded, one, roads) for one in (side, side.other))
     # A dispatcher speaks for both sides, and takes the cargo's price first, as the planner did.
     usual_fen = (cargo.price_fen or listed_fen or own_fen) if user.is_dispatcher else (listed_fen or own_fen)
     price_fen = route.prices.get(cargo.pk) or usual_fen
@@ -110,6 +111,9 @@ def _place_route(
             deal = booking.new_deal(load.cargo, route.truck, roads, price_fen=load.price_fen, once=load.once)
             placed.deals.append(booking.seal(user, load.side, deal))
         capacity.set_stops(truck, stops, roads, placed.deals[-1].revision)
+        for deal in placed.deals[-len(booked) :]:
+            if deal.cargo.mixing_override:
+                overrides.record(deal, deal.cargo.posted_by, "", roads, now)
         rivals.close_after_booking([load.cargo for load in booked], route.truck, roads, now)
     for load in loads:
         if not load.books:

@@ -9,12 +9,14 @@ from statistics import fmean
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from frostlane.freight import listings as domain
 from frostlane.freight import storage
+from frostlane.freight.roads import Roads
 from frostlane.matching.prices import listed_price_fen
-from frostlane.web.deals.models import Deal, Kind, Provider, Side
+from frostlane.web.deals.models import Deal, Kind, Side
 from frostlane.web.listings import reference
 from frostlane.web.listings.checks import MOST_FEN, MOST_KG
-from frostlane.web.listings.models import Cargo, Location, Store
+from frostlane.web.listings.models import Cargo, Location
 from frostlane.web.refusals import Refusal
 
 HINT_DAYS = 90
@@ -32,17 +34,12 @@ def require_price(price_fen: int) -> None:
         raise Refusal("invalid", message, 422)
 
 
-def listed_price(cargo: Cargo, provider: Provider, side: str) -> int | None:
+def listed_price(cargo: domain.Cargo, provider: domain.Truck | domain.Store, side: str, roads: Roads) -> int | None:
     """The price at which `side` can book without asking: the one that the other side's listing names."""
-    if side == Side.PARTNER:
-        # A cargo's price is for carrying it, so a cold store has nothing to take up.
-        return None if isinstance(provider, Store) else cargo.price_fen or None
-    roads = reference.current().roads
-    if not isinstance(provider, Store):
-        return listed_price_fen(cargo.to_domain(), provider.to_domain(), roads) or None
-    if cargo.store_from is None:
-        return None
-    return storage.quote(cargo.to_domain(), provider.to_domain(), roads, timezone.now()).price_fen or None
+    if isinstance(provider, domain.Truck):
+        return (cargo.price_fen if side == Side.PARTNER else listed_price_fen(cargo, provider, roads)) or None
+    # A cargo's price is for carrying it, so a cold store has nothing to take up.
+    return None if side == Side.PARTNER else storage.quote(cargo, provider, roads, timezone.now()).price_fen or None
 
 
 def lane_of(cargo: Cargo, kind: str) -> str:

@@ -115,6 +115,23 @@ def break_down(user: User, truck: Truck, reason: str, stranded_at: Place) -> lis
     return deals
 
 
+def hold_overstays() -> None:
+    """Goods that are still in store after their last day keep their room, a day at a time, so that it is not sold."""
+    # The date in the easternmost time zone, so that no room's new day is missed.
+    latest_today = (timezone.now() + timedelta(hours=14)).date()
+    ending = Deal.objects.under_way().filter(last_day__lt=latest_today, started_at__isnull=False)
+    for deal in ending.select_related("store__location"):
+        assert deal.store
+        today = timezone.now().astimezone(ZoneInfo(deal.store.location.zone)).date()
+        if deal.last_day and deal.last_day < today:
+            with _locked(deal) as changed:
+                if deal.is_loaded and deal.first_day:
+                    deal.revision = journal.reserve()
+                    capacity.move_stay(deal, deal.first_day, today)
+                    deal.save(update_fields=["revision", "last_day"])
+                    changed.append(("booked", deal.provider))
+
+
 def was_on_time(deal: Deal, rules: Rules) -> bool | None:
     """A window bounds the start of loading or unloading, and a step is recorded at its end."""
     if deal.is_storage or deal.started_at is None or deal.finished_at is None:
@@ -182,9 +199,9 @@ def _record_stop(user: User, deal: Deal, action: str, event: Event) -> None:
 
 
 def _fit_stay_to(deal: Deal, action: str, day: date) -> None:
-    """Goods that come early take their room from that day, and goods that leave early give the rest back."""
+    """The stay follows the goods: it starts no later than they come, and ends on the day when they leave."""
     assert deal.first_day and deal.last_day
-    last_day = deal.last_day if action == "pickup" else min(deal.last_day, day)
+    last_day = max(deal.last_day, day) if action == "pickup" else day
     capacity.move_stay(deal, min(deal.first_day, day), last_day)
 
 

@@ -41,7 +41,7 @@ def look_at(cargo: Cargo, provider: Provider, side: Side) -> Proposal:
         found = overridden
     cautions = _about(cargo, found.insertion.schedule) if found.insertion else []
     needs_override = bool(obstacles) and not found.violations
-    return Proposal(found, obstacles, needs_override, pricing.listed_price(cargo, provider, side), cautions)
+    return Proposal(found, obstacles, needs_override, pricing.listed_price(load, loaded, side, roads), cautions)
 
 
 def schedule_of(deal: Deal) -> tuple[list[Visit], list[Caution]]:

@@ -51,7 +51,7 @@ def _who(event: Event, subject: Offer | Deal, reader: User) -> str:
         return company.name if company else ""
     if company is None:
         who = _("A dispatcher")
-    elif user.company_id == company.pk:
+    elif user.company_id == company.pk or not user.is_dispatcher:
         who = company.name
     else:
         who = _("A dispatcher, for %(company)s") % {"company": company.name}

@@ -19,6 +19,12 @@ NAMES: dict[str, Any] = {
     "cosine": _("Cosine"),
     "pearson": _("Pearson"),
     "adjusted-cosine": _("Adjusted cosine"),
+    "corated-cosine": _("Cosine over shared ratings"),
+    "baseline-pearson": _("Pearson on baseline residuals"),
+    "msd": _("Mean squared difference"),
+    "euclidean": _("Euclidean"),
+    "jaccard": _("Jaccard"),
+    "log-likelihood": _("Log-likelihood"),
     "per-target": _("The nearest that have a rating for the pair"),
     "fixed": _("The nearest overall"),
 }

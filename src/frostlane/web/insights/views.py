@@ -41,11 +41,11 @@ def overview(request: SignedIn) -> HttpResponse:
 def suggested_partners(request: SignedIn) -> HttpResponse:
     scope = ScopeForm(request.GET, request.user)
     company = dashboard.company_for(request.user, scope.cleaned_data.get("company") or request.user.company_id)
-    context = {"scope": scope, "shipper": company}
+    groups = []
     if company:
-        kinds = ((_("Carriers"), "carrier"), (_("Cold store operators"), "store"))
-        context["groups"] = [(title, partners.suggested(company, kind)) for title, kind in kinds]
-    return render(request, "insights/partners.html", context)
+        groups.append((_("Carriers"), partners.suggested(company, "carrier")))
+        groups.append((_("Cold store operators"), partners.suggested(company, "store")))
+    return render(request, "insights/partners.html", {"scope": scope, "groups": groups})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -17,7 +17,7 @@ _ACTIONS = (forms.StartForm, forms.FinishForm, forms.CancelForm, forms.IncidentF
 @require_http_methods(["GET", "HEAD", "POST"])
 def detail(request: SignedIn, pk: int) -> HttpResponse:
     user, deal = request.user, sides.deal_for(request.user, pk)
-    actions: dict[str | None, Any] = {form.prefix: form(data_for(request, form), user, deal) for form in _ACTIONS}
+    actions: dict[str, Any] = {form.prefix: form(data_for(request, form), user, deal) for form in _ACTIONS}
     if done := carry_out(request, actions):
         return done
     deal = sides.deal_for(user, pk) if request.method == "POST" else deal
