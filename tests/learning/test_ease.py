@@ -3,8 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frostlane.cf import EASE, InputError, Ratings, load
+from frostlane.cf import EASE, InputError, Ratings, load, set_threads
+from frostlane.cf.inverse import invert
+from tests.cf.contract import Contract
 from tests.learning.builders import tastes
+
+
+class TestEASE(Contract):
+    model = EASE()
+
+
+class TestEASEOnTheMostRatedItems(Contract):
+    model = EASE(max_items=30, damping=0.25)
 
 
 def reference_weights(inputs, ridge):
@@ -47,6 +57,17 @@ def test_ratings_are_weighted_and_only_the_most_rated_items_are_kept(users, tmp_
     best = model.recommend(user, 5)
     assert [each.score for each in best] == pytest.approx(np.sort(expected[3][stars[3] == 0])[::-1][:5], abs=1e-5)
     assert model.explain(user, best[0].item).score == pytest.approx(best[0].score, abs=1e-6)
+
+
+def test_the_inverse_is_right_across_tiles_and_the_same_on_any_threads():
+    likes = (np.random.default_rng(0).random((900, 600)) < 0.1).astype(np.float32)
+    gram, inverses = likes.T @ likes + 20 * np.eye(600, dtype=np.float32), []
+    for threads in (1, 3, None):
+        set_threads(threads)
+        inverses.append(np.tril(gram))
+        invert(inverses[-1])
+    assert np.array_equal(inverses[0], inverses[1])
+    assert np.abs(inverses[0] @ gram - np.eye(600)).max() < 1e-3
 
 
 def test_a_fit_past_the_memory_limit_is_refused_with_the_way_out():

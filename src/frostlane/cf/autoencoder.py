@@ -1,18 +1,14 @@
 """EASE's weights B = I − P / diag(P), where P = (XᵀX + λI)⁻¹, in whichever of two equal forms is the smaller."""
 
-import functools
-import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from frostlane._compiled import in_threads, thread_count
-from frostlane.cf.kernels.linear import add_gram, mirror, product, quadratic_forms
+from frostlane.cf.inverse import invert
+from frostlane.cf.kernels.linear import add_gram, product, quadratic_forms
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.errors import InputError
-
-# BLAS has one thread setting for the whole process, so those who change it take turns.
-_using_blas = threading.Lock()
 
 
 class ItemForm(NamedTuple):
@@ -78,24 +74,12 @@ class UserForm(NamedTuple):
 
 def _inverse_gram(rows: Rows, turned: Rows, ridge: float) -> Array:
     """(rows · rowsᵀ + ridge · I)⁻¹ in single precision, with no second matrix at any time."""
-    from scipy.linalg import lapack
-
     matrix = np.zeros((rows.height, rows.height), np.float32)
     pieces = 4 * thread_count()
     in_threads(lambda first: add_gram(rows, turned, first, pieces, matrix), range(pieces))
     np.fill_diagonal(matrix, matrix.diagonal() + ridge)
-    # The transpose is the same memory in the order that LAPACK works on in place.
-    with _using_blas, _blas().limit(limits=thread_count(), user_api="blas"):
-        failed = lapack.spotrf(matrix.T, clean=False, overwrite_a=True)[1]
-        failed = failed or lapack.spotri(matrix.T, overwrite_c=True)[1]
-    if failed:
-        raise InputError("EASE's equations have no stable solution on these ratings. Raise regularization.")
-    mirror(matrix)
+    try:
+        invert(matrix)
+    except np.linalg.LinAlgError:
+        raise InputError("EASE's equations have no stable solution on these ratings. Raise regularization=.") from None
     return matrix
-
-
-@functools.cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -75,7 +75,7 @@ class Blend(Model):
             return self._predictions(profiles)
         totals = np.full((len(profiles.users), len(self.ratings.items)), np.nan)
         for part, share in self._shares():
-            table, highest = evidence_and_peaks(part, profiles)
+            table, highest = _evidence_and_peaks(part, profiles)
             add_scaled(totals, table, share / highest)
         return totals
 
@@ -103,7 +103,7 @@ class Blend(Model):
         scaled = []
         for part, share, terms in explained:
             if rank_by == "evidence":
-                share /= float(evidence_and_peaks(part, profile)[1][0])
+                share /= float(_evidence_and_peaks(part, profile)[1][0])
             else:
                 terms = terms or [Contribution("fallback", None, float(_stand_ins(part, profile)[0, item]))]
                 total = sum(term.value for term in terms)
@@ -121,7 +121,7 @@ class Blend(Model):
             raise ValueError("a blend lacks one of its models")
 
 
-def evidence_and_peaks(model: Model, profiles: Profiles) -> tuple[Array, Array]:
+def _evidence_and_peaks(model: Model, profiles: Profiles) -> tuple[Array, Array]:
     table = np.require(model._scores(profiles, "evidence"), np.float64, "CW")
     return table, peaks(table, profiles.rows)
 

@@ -10,6 +10,7 @@ from frostlane._compiled import in_threads, thread_count
 from frostlane.cf.algorithm import Profiles, Wanted
 from frostlane.cf.autoencoder import ItemForm, UserForm
 from frostlane.cf.checks import check_count, check_number
+from frostlane.cf.kernels.linear import drop_below
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists, best_of_rows
 from frostlane.cf.metrics import relevant_from
@@ -99,7 +100,7 @@ class EASE(OnBaselines):
 
     def _own_scores(self, profiles: Profiles) -> Array:
         table = self._form.scores(self._inputs(profiles.rows), profiles.users)
-        np.putmask(table, table < _LEAST_EVIDENCE, np.nan)
+        drop_below(table, _LEAST_EVIDENCE)
         return table
 
     def _evidence(self, profiles: Profiles) -> Array:

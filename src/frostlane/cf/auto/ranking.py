@@ -1,18 +1,15 @@
 """The search for a ranker: tune EASE, then see whether neighbours or popularity add to it or replace it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from frostlane._compiled import in_threads
-from frostlane.cf.algorithm import Profiles
 from frostlane.cf.auto.choice import Choice, pairs_within
-from frostlane.cf.blend import Blend, evidence_and_peaks
+from frostlane.cf.blend import Blend
 from frostlane.cf.ease import EASE
 from frostlane.cf.kernels.rows import Array
-from frostlane.cf.kernels.top import Lists, best_of_rows
 from frostlane.cf.knn import ItemKNN, UserKNN
 from frostlane.cf.metrics import RankingTest, relevant_from
 from frostlane.cf.model import Model
@@ -30,8 +27,7 @@ _MOST_TUNING_ITEMS = 1500
 _MOST_NEIGHBOUR_PAIRS = 2e9
 # A blend scores every item for every user, which a single model need not.
 _MOST_BLEND_CELLS = 1e9
-_POOL_LENGTH = 30
-_BLOCK_CELLS = 1 << 19
+_POOL_LENGTH = 50
 
 
 def choose_ranker(ratings: Ratings, fold: Fold | None, relevant: float | None, memory_mb: float, seed: int) -> Choice:
@@ -48,8 +44,7 @@ def choose_ranker(ratings: Ratings, fold: Fold | None, relevant: float | None, m
     tuned = _tuned(small, fold.train, lambda model: _gains(test, test.lists(model)))
     popular = Popular(threshold if ratings.kind == "ratings" else None)
     models = [tuned.clone(max_items=ease.max_items), *_neighbour_models(fold.train), popular]
-    fitted = [model.clone().fit(fold.train) for model in models]
-    pool = _Pool(fitted, test)
+    pool = _Pool((model.clone().fit(fold.train) for model in models), test)
     blending = len(ratings.users) * len(ratings.items) <= _MOST_BLEND_CELLS
     weights = _weights(pool.gains, len(models), blending)
     parts = [(model, float(weight)) for model, weight in zip(models, weights, strict=True) if weight]
@@ -106,38 +101,35 @@ def _weights(gains_of: Callable[[Array], Array], count: int, blending: bool) -> 
     for other in alone[weights == 0] if blending else ():
         trials = [(weights + weight * other, gains_of(weights + weight * other)) for weight in _WEIGHTS]
         trial, gains = max(trials, key=lambda pair: pair[1].mean())
-        if _is_better(gains, best_gains, 1.5):
+        # Each further model slows every query, so it must also add a hundredth.
+        if _is_better(gains, best_gains, 1.5) and gains.mean() > 1.01 * best_gains.mean():
             weights, best_gains = trial, gains
     return weights
 
 
 class _Pool:
-    """Each model's scores for the few items that any of them ranks high, so that a blend is cheap to try."""
+    """Each model's best few items for each user, so that a blend is cheap to try. Scores further down count as 0."""
 
-    def __init__(self, models: list[Model], test: RankingTest) -> None:
-        self._test, self._models = test, models
-        self._everything = np.ones(len(models[0].ratings.items), np.bool_)
-        step = max(1, _BLOCK_CELLS // len(self._everything))
-        blocks = in_threads(self._block, (test.profiles.window(at, at + step) for at in range(0, len(test), step)))
-        self._items, self._scores = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-
-    def _block(self, profiles: Profiles) -> tuple[Array, Array]:
-        """The pooled items by user, and their scaled scores by user, item and model."""
-        tables, pooled = [], []
-        for model in self._models:
-            table, highest = evidence_and_peaks(model, profiles)
-            lists = Lists.empty(len(table), _POOL_LENGTH)
-            best_of_rows(table, profiles.rows, self._everything, lists)
-            tables.append((table, highest))
-            pooled.append(lists.positions)
-        items = np.sort(np.concatenate(pooled, 1))
-        items[:, 1:][items[:, 1:] == items[:, :-1]] = -1
-        scores = np.stack([np.take_along_axis(table, items, 1) / highest[:, None] for table, highest in tables], 2)
-        scores[items < 0] = np.nan
-        return items, np.nan_to_num(scores)
+    def __init__(self, models: Iterable[Model], test: RankingTest) -> None:
+        self._test = test
+        lists = [
+            model._top(test.profiles, model._wanted(test.profiles, _POOL_LENGTH, "evidence", None, None, False))
+            for model in models
+        ]
+        listed = np.concatenate([each.positions for each in lists], 1)
+        order = listed.argsort(1)
+        is_new = np.diff(np.take_along_axis(listed, order, 1), axis=1, prepend=-2) != 0
+        slots = np.empty_like(listed)
+        np.put_along_axis(slots, order, is_new.cumsum(1) - 1, 1)
+        self._items = np.full((len(test), slots.max() + 1), -1)
+        np.put_along_axis(self._items, slots, listed, 1)
+        self._scores = np.zeros((len(lists), *self._items.shape), np.float32)
+        for table, own_slots, each in zip(self._scores, np.hsplit(slots, len(lists)), lists, strict=True):
+            scores = np.where(each.positions >= 0, each.scores, 0)
+            np.put_along_axis(table, own_slots, scores / np.where(scores[:, :1] > 0, scores[:, :1], 1), 1)
 
     def gains(self, weights: Array) -> Array:
         # A trace of the last model, popularity, stands in for the fill-ins.
-        totals = np.einsum("uim,m->ui", self._scores, weights) + 1e-9 * self._scores[:, :, -1]
+        totals = np.einsum("m,mui->ui", weights, self._scores) + 1e-9 * self._scores[-1]
         order = np.argsort(-totals, 1, kind="stable")[:, :_LIST_LENGTH]
         return _gains(self._test, np.take_along_axis(self._items, order, 1))

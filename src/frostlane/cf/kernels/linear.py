@@ -59,3 +59,11 @@ def quadratic_forms(rows: Rows, dense: Array) -> Array:
             total += value * (2 * before + value * line[rows.columns[entry]])
         forms[row] = total
     return forms
+
+
+@kernel
+def drop_below(table: Array, least: float) -> None:
+    """Make smaller scores NaN. About half are, at random, which makes NumPy's masked writes several times slower."""
+    for row in span(0, table.shape[0]):
+        for column in span(0, table.shape[1]):
+            table[row, column] = table[row, column] if table[row, column] >= least else np.nan
