@@ -25,7 +25,7 @@ from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import changes
 from frostlane.web.listings.checks import problem_with, problem_with_terms
 from frostlane.web.listings.locking import lock, take_turn
-from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Room, Store, Truck
+from frostlane.web.listings.models import KINDS, AnyListing, BookedStay, BookedStop, Cargo, Location, Room, Store, Truck
 from frostlane.web.listings.promises import keep_promises
 from frostlane.web.refusals import Refusal
 
@@ -196,8 +196,12 @@ def _is_party(user: User, listing: AnyListing) -> bool:
     if isinstance(listing, Cargo):
         partners = Q(stops__truck__company=user.company_id) | Q(stays__store__company=user.company_id)
         return Cargo.objects.filter(partners, pk=listing.pk).exists()
-    booked = listing.stops.all() if isinstance(listing, Truck) else listing.stays.all()
-    return any(booking.cargo.company_id == user.company_id for booking in booked)
+    booked = (
+        BookedStop.objects.filter(truck=listing)
+        if isinstance(listing, Truck)
+        else BookedStay.objects.filter(store=listing)
+    )
+    return booked.filter(cargo__company=user.company_id).exists()
 
 
 def _require_role(user: User, company: Company, listing: domain.Listing) -> None:

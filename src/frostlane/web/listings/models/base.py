@@ -14,7 +14,6 @@ from frostlane.freight.listings import TempRange
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings.contacts import mask
 
-CARGO_PLACES = ("origin", "destination")
 NOTE_LENGTH = 1000
 REFERENCE_LENGTH = 100
 
@@ -43,8 +42,6 @@ class Listing(Temperatures):
     """The flag that a company needs to post it."""
     places: ClassVar[tuple[str, ...]]
     """The names of its `Location` fields."""
-    bookings: ClassVar[tuple[str, ...]] = ()
-    """The relations that hold what is booked into it."""
 
     company = models.ForeignKey(Company, models.PROTECT, related_name="%(class)s_listings", verbose_name=_("company"))
     posted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -101,8 +98,7 @@ class ListingQuerySet(models.QuerySet[L]):
 
     def for_domain(self) -> Self:
         """With all that `to_domain` reads, in a fixed number of queries."""
-        booked = (f"{relation}__cargo__{place}" for relation in self.model.bookings for place in CARGO_PLACES)
-        return self.select_related(*self.model.places).prefetch_related(*booked)
+        return self.select_related(*self.model.places)
 
     def for_page(self) -> Self:
         return self.for_domain().select_related("company")

@@ -6,17 +6,18 @@ from typing import Any, Literal, Self, cast
 from zoneinfo import ZoneInfo
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight import listings as domain
 from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json, plain_plate
-from frostlane.web.listings.models.base import CARGO_PLACES, Listing, ListingQuerySet
+from frostlane.web.listings.models.base import Listing, ListingQuerySet
 from frostlane.web.listings.models.places import Location
 from frostlane.web.wording import goods_name, metres, place_name, tonnes
 
 GOODS_LENGTH = 100
+_WITH_CARGO = ("cargo__origin", "cargo__destination")
 
 Locations = Mapping[domain.Place, Location]
 
@@ -54,7 +55,7 @@ class CargoQuerySet(ListingQuerySet["Cargo"]):
 class Cargo(Listing):
     kind = "cargo"
     role = "ships"
-    places = CARGO_PLACES
+    places = ("origin", "destination")
     _plain = (
         "goods", "weight_kg", "volume_l", "pallets", "price_fen", "whole_truck", "halal", "sealed", "mixing_override",
         "store_from", "store_to", "storage_only",
@@ -148,7 +149,8 @@ class Cargo(Listing):
 
 
 class TruckQuerySet(ListingQuerySet["Truck"]):
-    pass
+    def for_domain(self) -> Self:
+        return super().for_domain().prefetch_related(Prefetch("stops", BookedStop.objects.select_related(*_WITH_CARGO)))
 
 
 class Truck(Listing, TruckBody):
@@ -157,7 +159,6 @@ class Truck(Listing, TruckBody):
     kind = "trucks"
     role = "carries"
     places = ("location", "heading_to")
-    bookings = ("stops",)
     _plain = ("must_return", "drivers", "price_per_km_fen", "fixed_cost_fen", "length_cm", "plate")
 
     asset = models.CharField(max_length=120, blank=True, db_index=True, editable=False)
@@ -216,6 +217,11 @@ class Truck(Listing, TruckBody):
 
 
 class StoreQuerySet(ListingQuerySet["Store"]):
+    def for_domain(self) -> Self:
+        # A room may be listed for years, and stays that ended before yesterday are over in every time zone.
+        current = BookedStay.objects.filter(last_day__gte=timezone.now().date() - timedelta(days=1))
+        return super().for_domain().prefetch_related(Prefetch("stays", current.select_related(*_WITH_CARGO)))
+
     def for_page(self) -> Self:
         return super().for_page().select_related("room")
 
@@ -224,7 +230,6 @@ class Store(Listing, ColdRoom):
     kind = "stores"
     role = "stores"
     places = ("location",)
-    bookings = ("stays",)
     _plain = (
         "pallets", "available_from", "available_to", "price_per_pallet_day_fen", "handling_per_pallet_fen",
         "dock_opens", "dock_closes",

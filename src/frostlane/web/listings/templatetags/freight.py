@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django import template
 from django.template import Context, TemplateDoesNotExist
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 
@@ -98,10 +98,7 @@ def listing_line(listing: AnyListing) -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: Context, label: str, name: str, *arguments: str) -> str:
-    try:
-        url = reverse(name, args=arguments)
-    except NoReverseMatch:
-        return ""
+    url = reverse(name, args=arguments)
     path = context["request"].path if "request" in context else ""
     if path == url or (url != "/" and path.startswith(url)):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
