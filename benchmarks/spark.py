@@ -6,6 +6,7 @@ python -m benchmarks.spark real RATINGS...  equality with one machine, with an e
 """
 
 import argparse
+import os
 import tempfile
 import threading
 import time
@@ -13,6 +14,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import psutil
@@ -61,17 +63,25 @@ def executors() -> list[psutil.Process]:
     return found
 
 
-def kill_an_executor_in_mid_job(session: SparkSession, frame: DataFrame) -> pl.DataFrame:
-    """The frame's rows, computed while one of the two executors is killed."""
-    tracker = session.sparkContext.statusTracker()
-    with ThreadPoolExecutor(1) as pool:
-        running, job = executors(), pool.submit(frame.toArrow)
-        # With two tasks running, each executor has one. Each also holds blocks that have to be rebuilt.
-        while sum(tracker.getStageInfo(stage).numActiveTasks for stage in tracker.getActiveStageIds()) < 2:
-            if job.done():
-                raise RuntimeError("The job ended before an executor could be killed.")
-            time.sleep(0.005)
-        running[0].kill()
+def kill_an_executor_in_mid_job(frame: DataFrame) -> pl.DataFrame:
+    """The frame's rows. An executor dies while one of its tasks is under way, and its blocks with it."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
+
+        def wait_for_the_kill(batches: Iterator[Any]) -> Iterator[Any]:
+            for batch in batches:
+                Path(folder, f"{os.getpid()}.waiting").touch()
+                while Path(folder).exists() and not Path(folder, "killed").exists():
+                    time.sleep(0.05)
+                yield batch
+
+        job = pool.submit(frame.mapInArrow(wait_for_the_kill, frame.schema).toArrow)
+        try:
+            while not (waiting := list(Path(folder).glob("*.waiting"))) and not job.done():
+                time.sleep(0.05)
+            (victim,) = set(executors()) & set(psutil.Process(int(waiting[0].stem)).parents())
+            victim.kill()
+        finally:
+            Path(folder, "killed").touch()
         return pl.DataFrame(job.result())
 
 
@@ -141,7 +151,7 @@ def real(session: SparkSession, paths: list[str]) -> None:
             cluster, expected = SparkModel(model).fit(spread), model.fit(ratings).recommend_all()
             killing = path == paths[-1] and isinstance(model, SlopeOne)
             lists = cluster.recommend_all()
-            found = kill_an_executor_in_mid_job(session, lists) if killing else pl.DataFrame(lists.toArrow())
+            found = kill_an_executor_in_mid_job(lists) if killing else pl.DataFrame(lists.toArrow())
             assert_frame_equal(found.sort("user", "rank"), expected.sort("user", "rank"))
             if not isinstance(model, SlopeOne):
                 assert_same_neighbours(cluster.neighbours(), model)

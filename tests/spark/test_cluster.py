@@ -6,7 +6,7 @@ from frostlane.cf import ItemKNN, Ratings, SlopeOne, UserKNN, load
 from frostlane.cf.measures import MEASURES
 from frostlane.errors import InputError
 
-pytestmark = pytest.mark.spark
+pytestmark = [pytest.mark.spark, pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")]
 
 
 @pytest.fixture(scope="module")
@@ -104,10 +104,10 @@ def test_the_cluster_listens_on_loopback_only(spread):
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-def test_a_killed_executor_changes_nothing(session, spread, local):
+def test_a_killed_executor_changes_nothing(spread, local):
     from benchmarks.spark import executors, kill_an_executor_in_mid_job
 
     model, before = ItemKNN("pearson", k=7), set(executors())
-    found = kill_an_executor_in_mid_job(session, fitted(model, spread).recommend_all())
+    found = kill_an_executor_in_mid_job(fitted(model, spread).recommend_all())
     assert len(before - set(executors())) == 1
     assert_frame_equal(found.sort("user", "rank"), model.fit(local).recommend_all())

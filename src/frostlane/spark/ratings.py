@@ -143,10 +143,11 @@ class SparkRatings:
     @lazy
     def popularity(self) -> Array:
         outline = self.outline()
-        liked = self.blocks("item").collect(
-            lambda block: block.rows.where(outline.support(block.rows.values) > 0).lengths()
-        )
-        return np.concatenate(liked)
+
+        def likes(block: Block) -> Array:
+            return block.rows.where(outline.support(block.rows.values) > 0).lengths()
+
+        return np.concatenate(self.blocks("item").collect(likes))
 
     def outline(self, **facts: Any) -> Ratings:
         """A `Ratings` with a kind, a scale and the given facts, but with no ratings, for the engine's code in a task."""

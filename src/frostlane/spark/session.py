@@ -30,17 +30,15 @@ def connect(master: str, settings: dict[str, str] | None = None) -> Iterator[Spa
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         chosen |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK, "spark.ui.enabled": "false"}
     builder = SparkSession.builder.master(master).appName("Frostlane").config(map={**chosen, **(settings or {})})
-    try:
-        session = builder.getOrCreate()
-    except (PySparkException, Py4JError) as error:
-        raise InputError(f"Spark did not start on {master!r} (it needs Java 17 or later): {cause_of(error)}") from error
-    try:
-        with warnings.catch_warnings():
-            # Batches stay in Arrow, so PySpark's doubts about newer pandas do not apply.
-            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    with warnings.catch_warnings():
+        # Batches stay in Arrow, so PySpark's doubts about newer pandas do not apply.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        try:
+            session = builder.getOrCreate()
+        except (PySparkException, Py4JError) as error:
+            raise InputError(f"Spark (which needs Java 17+) did not start on {master!r}: {cause_of(error)}") from error
+        with session:
             yield session
-    finally:
-        session.stop()
 
 
 def cause_of(error: Exception) -> str:

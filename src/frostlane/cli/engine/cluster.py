@@ -18,8 +18,8 @@ Master = Annotated[
     str | None, Option("--spark", metavar="MASTER", help="Run on Spark: local[*], yarn, spark://HOST:PORT.")
 ]
 Output = Annotated[
-    str | None, Option("--output", "-o", metavar="PATH", help="With --spark: a new folder of Parquet, or of CSV if it ends in .csv.")
-]  # fmt: skip
+    str | None, Option("--output", "-o", metavar="PATH", help="With --spark: a new folder; Parquet, or CSV if *.csv.")
+]
 
 _MOST_ROWS_TO_PRINT = 10_000_000
 _TABLE_ENDINGS = (".parquet", ".csv")
