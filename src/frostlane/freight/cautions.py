@@ -6,6 +6,7 @@ from dataclasses import replace
 from frostlane.freight import mixing
 from frostlane.freight.goods import identify
 from frostlane.freight.listings import Cargo, Truck
+from frostlane.freight.names import goods_name, place_name
 from frostlane.freight.rules import Caution, Rules
 from frostlane.freight.schedules import Visit
 from frostlane.text import Text
@@ -35,9 +36,9 @@ def for_route(truck: Truck, visits: Sequence[Visit], rules: Rules) -> Iterator[C
 def _blocked(behind: Cargo, in_front: Cargo) -> Caution:
     text = Text(
         "%(behind)s comes off at %(place)s, but %(in_front)s is loaded after it and stays aboard. Leave a way through.",
-        behind=behind.goods,
-        place=behind.destination.name,
-        in_front=in_front.goods,
+        behind=goods_name(behind.goods),
+        place=place_name(behind.destination),
+        in_front=goods_name(in_front.goods),
     )
     return Caution("blocked", (behind.id, in_front.id), text)
 
@@ -47,7 +48,11 @@ def _overridden(cargo: Cargo, beside: Sequence[Cargo]) -> Iterator[Caution]:
         if cargo.mixing_override or other.mixing_override:
             waived = mixing.conflicts(replace(cargo, mixing_override=False), replace(other, mixing_override=False))
             if len(waived) > len(mixing.conflicts(cargo, other)):
-                text = Text("%(a)s and %(b)s share a compartment only by override.", a=cargo.goods, b=other.goods)
+                text = Text(
+                    "%(a)s and %(b)s share a compartment only by override.",
+                    a=goods_name(cargo.goods),
+                    b=goods_name(other.goods),
+                )
                 yield Caution("override", (other.id, cargo.id), text)
 
 
@@ -56,7 +61,8 @@ def _unchecked(cargo: Cargo, aboard: Sequence[Cargo]) -> Iterator[Caution]:
         for one in aboard:
             if identify(one.goods) is None:
                 text = Text(
-                    "%(goods)s is not in the goods table, so what rides with it is not checked.", goods=one.goods
+                    "%(goods)s is not in the goods table, so what rides with it is not checked.",
+                    goods=goods_name(one.goods),
                 )
                 yield Caution("unchecked", (one.id,), text)
 
@@ -75,6 +81,6 @@ def _lost_green_channel(truck: Truck, aboard: Sequence[Cargo], rules: Rules) -> 
             if other not in produce:
                 text = Text(
                     "With %(goods)s aboard, this load of fresh produce loses the 绿通 toll exemption.",
-                    goods=other.goods,
+                    goods=goods_name(other.goods),
                 )
                 yield Caution("green_channel", (other.id,), text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from frostlane.freight import mixing
 from frostlane.freight.listings import Cargo, Compartment, Place, Truck
+from frostlane.freight.names import goods_name, place_name
 from frostlane.freight.rules import Violation
 from frostlane.freight.schedules import Load, Visit
 from frostlane.text import Text
@@ -25,7 +26,7 @@ def duration(seconds: int) -> Text:
 
 
 def late_stop(visit: Visit, late_s: int) -> Violation:
-    values = {"goods": visit.stop.cargo.goods, "place": visit.place.name, "late": duration(late_s)}
+    values = {"goods": goods_name(visit.stop.cargo.goods), "place": place_name(visit.place), "late": duration(late_s)}
     if visit.stop.action == "pickup":
         text = Text("Loading %(goods)s at %(place)s would start %(late)s late.", **values)
     else:
@@ -42,7 +43,7 @@ def late_finish(truck: Truck, late_s: int) -> Violation:
 
 
 def under_way(place: Place) -> Violation:
-    return Violation("time", 0, "min", Text("The truck is already on its way to %(place)s.", place=place.name))
+    return Violation("time", 0, "min", Text("The truck is already on its way to %(place)s.", place=place_name(place)))
 
 
 def of_loads(truck: Truck, visits: Sequence[Visit], added: Set[str] | None) -> Iterator[Violation]:
@@ -62,29 +63,29 @@ def of_loads(truck: Truck, visits: Sequence[Visit], added: Set[str] | None) -> I
                 yield from mixing.conflicts(cargo, other, same_compartment=hold == its_hold)
         aboard[cargo.id] = cargo, hold
         if added is None or not added.isdisjoint(load.cargo_ids):
-            yield from _overloads(load, compartment, visit.place.name)
+            yield from _overloads(load, compartment, visit.place)
 
 
 def _out_of_range(cargo: Cargo, compartment: Compartment) -> Violation:
     text = Text(
         "%(goods)s needs %(needs)s, and the truck holds %(holds)s.",
-        goods=cargo.goods,
+        goods=goods_name(cargo.goods),
         needs=str(cargo.temp),
         holds=str(compartment.temp),
     )
     return Violation("temperature", mixing.temperature_gap_c(cargo.temp, compartment.temp), "°C", text)
 
 
-def _overloads(load: Load, compartment: Compartment, place: str) -> Iterator[Violation]:
+def _overloads(load: Load, compartment: Compartment, place: Place) -> Iterator[Violation]:
     if (over := load.weight_kg - compartment.payload_kg) > 0:
-        values = {"over": thousandths(over), "limit": thousandths(compartment.payload_kg), "place": place}
+        values = {"over": thousandths(over), "limit": thousandths(compartment.payload_kg), "place": place_name(place)}
         text = Text("%(over)s t over the payload of %(limit)s t on leaving %(place)s.", **values)
         yield Violation("weight", over, "kg", text)
     if compartment.volume_l is not None and (over := load.volume_l - compartment.volume_l) > 0:
-        values = {"over": thousandths(over), "limit": thousandths(compartment.volume_l), "place": place}
+        values = {"over": thousandths(over), "limit": thousandths(compartment.volume_l), "place": place_name(place)}
         text = Text("%(over)s m³ over the volume of %(limit)s m³ on leaving %(place)s.", **values)
         yield Violation("volume", over, "l", text)
     if compartment.pallets is not None and (over := load.pallets - compartment.pallets) > 0:
-        values = {"over": str(over), "limit": str(compartment.pallets), "place": place}
+        values = {"over": str(over), "limit": str(compartment.pallets), "place": place_name(place)}
         text = Text("%(over)s over the %(limit)s pallet places on leaving %(place)s.", **values)
         yield Violation("pallets", over, "pallets", text)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from frostlane.freight.goods import Goods, identify
 from frostlane.freight.kernels.layout import NO_COMMODITY, TRUCK_WIDE
 from frostlane.freight.listings import Cargo, TempRange
+from frostlane.freight.names import goods_name
 from frostlane.freight.rules import Violation
 from frostlane.text import Text
 
@@ -59,8 +60,8 @@ _RULES = (
     (Trait.WHOLE_TRUCK, Trait.ANYTHING, Text("%(a)s asks for the whole truck, so it cannot go with %(b)s.")),
     (Trait.TOXIC, Trait.FOOD, _TOXIC),
     (Trait.TOXIC, Trait.MEDICINE, _TOXIC),
-    (Trait.MEDICINE, Trait.FOOD, Text("%(a)s is medicine and never goes with food (%(b)s).")),
-    (Trait.HALAL, Trait.PORK, Text("%(a)s is halal and never goes with pork (%(b)s).")),
+    (Trait.MEDICINE, Trait.FOOD, Text("%(a)s is medicine and never goes with food such as %(b)s.")),
+    (Trait.HALAL, Trait.PORK, Text("%(a)s is halal and never goes with %(b)s, which is or may be pork.")),
     (Trait.MAKES_ETHYLENE, Trait.HARMED_BY_ETHYLENE, Text("%(a)s gives off ethylene, which harms %(b)s.")),
     (Trait.APPLE_OR_CITRUS, Trait.MEAT_EGG_OR_DAIRY, _ODOUR),
     (Trait.APPLE_OR_PEAR, Trait.EARTHY_VEGETABLE, _ODOUR),
@@ -132,10 +133,10 @@ def conflicts(a: Cargo, b: Cargo, same_compartment: bool = True) -> list[Violati
     found = [Violation("goods", 1, "pair", text) for text in _broken_rules(a, b, same_compartment)]
     if same_compartment and a.temp.shared_with(b.temp) is None:
         text = Text(
-            "%(a)s (%(a_temp)s) and %(b)s (%(b_temp)s) share no temperature.",
-            a=a.goods,
+            "%(a)s needs %(a_temp)s and %(b)s needs %(b_temp)s: they share no temperature.",
+            a=goods_name(a.goods),
             a_temp=str(a.temp),
-            b=b.goods,
+            b=goods_name(b.goods),
             b_temp=str(b.temp),
         )
         found.insert(0, Violation("temperature", temperature_gap_c(a.temp, b.temp), "°C", text))
@@ -151,6 +152,6 @@ def _broken_rules(a: Cargo, b: Cargo, same_compartment: bool) -> Iterator[Text]:
         return
     for first, second, sentence in _RULES:
         if clash & first and of_b.traits & second:
-            yield Text(sentence.template, a=a.goods, b=b.goods)
+            yield Text(sentence.template, a=goods_name(a.goods), b=goods_name(b.goods))
         elif clash & second and of_b.traits & first:
-            yield Text(sentence.template, a=b.goods, b=a.goods)
+            yield Text(sentence.template, a=goods_name(b.goods), b=goods_name(a.goods))

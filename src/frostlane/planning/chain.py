@@ -13,7 +13,9 @@ from frostlane.planning.kernels.state import ABSENT, Market, Search
 from frostlane.planning.market import driven_m
 
 # Temperatures and penalties are in units of the mean cost of driving to a stop, so that they suit a city and a country.
-HOT, COLD = 0.8, 0.06
+HOT, COLD, SQUEEZE_HEAT = 1.2, 0.06, 0.4
+COOLING_STEPS = 25
+"""Times the square of the number of loads: the most steps that one cooling takes."""
 PENALTY_STEP = 0.001
 
 SQUEEZE_IF_FIXED_SHARE = 0.25
@@ -57,8 +59,9 @@ class Chain:
         self.tally["random"] = seed.generate_state(1, np.uint64)[0]
         self.tally["best"] = math.inf
         self._squeezing = False
-        self._squeezing_from = 0.0
+        self._heated_at, self._steps_when_heated = 0.0, 0
         self._stop_cost = 0.0
+        self._least_absent = 0
         self._adopt(booked)
 
     @property
@@ -76,13 +79,16 @@ class Chain:
     def advance(self, progress: float, steps: int) -> None:
         """Take some steps, at a point from 0 to 1 in the whole run."""
         self.tally["completed"] = 0
-        take_steps(self.market, self.search, ANNEAL, steps, HOT * (COLD / HOT) ** progress * self._stop_cost)
+        heat = SQUEEZE_HEAT if self._squeezing else self._annealing_heat(progress)
+        take_steps(self.market, self.search, ANNEAL, steps, heat * self._stop_cost)
         self.steps += steps
+        self._least_absent = min(self._least_absent, int(self.tally["absent"]))
         if self._squeezing and self.tally["completed"]:
             self._adopt(self.search.best if self.tally["absent"] else self.search.routes)
             self._squeeze_or_anneal(progress)
-        elif self._squeezing and progress > min(SQUEEZE_UNTIL, self._squeezing_from + PATIENCE):
+        elif self._squeezing and progress > min(SQUEEZE_UNTIL, self._heated_at + self._patience()):
             self._give_up_squeezing()
+            self._reheat(progress)
 
     def follow(self, leader: "Chain", progress: float) -> None:
         """Go on from another chain's best plan, unless this one is trying for fewer trucks than that has."""
@@ -104,8 +110,24 @@ class Chain:
     def _step(self, kind: int) -> None:
         take_steps(self.market, self.search, kind, 1, 0.0)
 
+    def _annealing_heat(self, progress: float) -> float:
+        """It cools over what is left of the run. A small problem freezes sooner, and is heated again."""
+        by_steps = (self.steps - self._steps_when_heated) / (300 + COOLING_STEPS * len(self.prizes) ** 2)
+        if by_steps > 1 and progress < 0.9:
+            self._reheat(progress)
+            return HOT
+        cooled = min(1, max(by_steps, (progress - self._heated_at) / (1 - self._heated_at)))
+        return float(HOT * (COLD / HOT) ** cooled)
+
+    def _reheat(self, progress: float) -> None:
+        self._heated_at, self._steps_when_heated = progress, self.steps
+
+    def _patience(self) -> float:
+        """The nearer a squeeze has come to placing everything, the longer it may go on."""
+        return PATIENCE / max(1, self._least_absent - 1)
+
     def _give_up_squeezing(self) -> None:
-        """Take the truck back. The routes have had much annealing meanwhile, so they are kept if one truck mends them."""
+        """Take the truck back. The routes have been annealed meanwhile, so they are kept if it mends them."""
         self._squeezing = False
         self._adopt(self.search.routes)
         self._step(FILL)
@@ -125,8 +147,10 @@ class Chain:
         irreplaceable = placings["slot"][planned & (self.market.may_carry.sum(axis=0) == 1)]
         spare = np.setdiff1d(np.flatnonzero(fixed), irreplaceable)
         worthwhile = len(spare) > 0 and self.tally["used"] > 1 and fixed.sum() > SQUEEZE_IF_FIXED_SHARE * driving
-        self._squeezing, self._squeezing_from = bool(worthwhile and progress < SQUEEZE_UNTIL), progress
+        self._squeezing = bool(worthwhile and progress < SQUEEZE_UNTIL)
+        self._reheat(progress)
         if self._squeezing:
+            self._least_absent = len(placings)
             placings["penalty"] = np.where(planned, self.market.alone_cost.min(axis=1) + self._stop_cost, 0)
             self.tally["penalty_step"] = PENALTY_STEP * self._stop_cost
             self.tally["truck_limit"] = self.tally["used"] - 1

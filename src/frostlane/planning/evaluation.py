@@ -49,13 +49,14 @@ def _stops_by_truck(problem: Problem, plan: Plan) -> dict[str, tuple[Stop, ...]]
     open_cargo = {one.id: one for one in problem.to_carry}
     routes = {}
     for one in plan.routes:
-        booked = {(stop.cargo.id, stop.action): stop for stop in problem.truck_by_id(one.truck).stops}
+        truck = problem.truck_by_id(one.truck)
+        booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
         stops = tuple(
             booked.get((stop.cargo, stop.action))
             or Stop(open_cargo.get(stop.cargo) or problem.cargo_by_id(stop.cargo), stop.action, stop.compartment)
             for stop in one.stops
         )
-        if any(stop.cargo in open_cargo for stop in one.stops):
+        if stops != truck.stops:
             routes[one.truck] = stops
     return routes
 

@@ -73,7 +73,7 @@ class LeftOut:
 
     @property
     def codes(self) -> tuple[str, ...]:
-        return tuple(reason.code for reason in self.reasons)
+        return tuple(dict.fromkeys(reason.code for reason in self.reasons))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -66,7 +66,7 @@ class _Pace:
         unlimited = effort.seconds is None and effort.iterations is None
         self.seconds = DEFAULT_SECONDS if unlimited else effort.seconds
         # A small problem is solved long before its time is up.
-        self.iterations = 2000 + 200 * loads**2 if effort.iterations is None else effort.iterations
+        self.iterations = 2000 + 400 * loads**2 if effort.iterations is None else effort.iterations
         self.rounds = MEETINGS * (8 if self.seconds is None else 1 + int(self.seconds / MEETINGS / _ROUND_SECONDS))
 
     def progress(self, chain: Chain) -> float:

@@ -11,16 +11,16 @@ from frostlane.text import Text
 
 HEADINGS = {
     "truck": Text("Truck"),
-    "stop": Text("Stop"),
-    "action": Text("Action"),
-    "cargo": Text("Cargo"),
+    "stop": Text("Stop number"),
+    "action": Text("Pickup or delivery"),
+    "cargo": Text("Cargo id"),
     "goods": Text("Goods"),
     "weight_t": Text("Weight (t)"),
     "place": Text("Place"),
     "km": Text("Distance (km)"),
     "arrives": Text("Arrival (local time)"),
-    "starts": Text("Start"),
-    "leaves": Text("Departure"),
+    "starts": Text("Start of service"),
+    "leaves": Text("End of service"),
     "compartment": Text("Compartment"),
     "load_t": Text("Load after (t)"),
     "load_m3": Text("Load after (m³)"),
@@ -30,7 +30,7 @@ HEADINGS = {
     "cost": Text("Share of cost (¥)"),
     "co2e_kg": Text("Share of CO2e (kg)"),
     "saving": Text("Estimated saving against sending it alone (¥)"),
-    "notes": Text("Notes"),
+    "notes": Text("Warnings and reasons"),
 }
 Translate = Callable[[str], str]
 
@@ -67,7 +67,7 @@ def _stops(truck: Truck, trip: Trip, translate: Translate) -> Iterator[dict[str,
         row = _about(cargo) | {
             "truck": name_of(truck),
             "stop": number,
-            "action": (Text("Load") if visit.stop.action == "pickup" else Text("Unload")).render(translate),
+            "action": (Text("Pickup") if visit.stop.action == "pickup" else Text("Delivery")).render(translate),
             "place": visit.place.name,
             "km": round(visit.distance_m / 1000, 1),
             **{name: moment.replace(second=0, tzinfo=None) for name, moment in times.items()},

@@ -90,7 +90,8 @@ def _step(market: Market, search: Search, kind: int, temperature: float) -> bool
     if not put_back(market, search, math.inf if crowded or optimism > 1 else allowed, optimism, annealing):
         return False
     for slot in search.touched[: tally.touched]:
-        if crowded:
+        # A route that is back as it was has been offered this cargo before.
+        if crowded and search.uses[slot].loads and search.uses[slot].cost != search.uses[slot].kept_cost:
             top_up(market, search, slot, optimism)
         if may_shed and not shed_losses(market, search, slot):
             return False

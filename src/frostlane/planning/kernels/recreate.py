@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from frostlane.freight.kernels.insertion import Fit, best_insertion
 from frostlane.freight.kernels.layout import UNLIMITED, Record, inlined, inner
 from frostlane.freight.kernels.upkeep import insert_stops
-from frostlane.planning.kernels.state import ABSENT, Market, Search, below, recost, touch, uniform
+from frostlane.planning.kernels.state import ABSENT, Market, Search, recost, touch, uniform
 
 
 @inlined
@@ -24,7 +26,10 @@ def sort_pool(market: Market, search: Search, order: int, absent_first: bool) ->
 
 @inlined
 def _list_used_trucks(search: Search) -> tuple[int, int]:
-    """Fill `candidates`, and count the touched ones and all. Those come first: a good offer early cuts the rest short."""
+    """List the used trucks from `candidates[1]` on, and count the touched ones and all.
+
+    The touched ones come first, since a good offer early cuts the others short.
+    """
     count = 0
     for slot in search.touched[: search.tally[0].touched]:
         search.candidates[1 + count] = slot
@@ -49,6 +54,14 @@ def _idle_truck(market: Market, search: Search, index: int, skip_chance: float) 
                 if uniform(tally) >= skip_chance:
                     break
     return found
+
+
+@inlined
+def _blinks(tally: Record) -> int:
+    """About one placement in sixteen."""
+    uniform(tally)
+    bits = np.int64(tally.random >> np.uint64(40))
+    return 1 << (bits & 63) | 1 << (bits >> 6 & 63) | 1 << (bits >> 12 & 63) | 1 << (bits >> 18)
 
 
 @inlined
@@ -77,7 +90,7 @@ def _place(market: Market, search: Search, index: int, slot: int, fit: Fit) -> N
 @inlined
 def force(market: Market, search: Search, index: int, slot: int) -> None:
     """Put a cargo on a truck whatever it costs, if it fits."""
-    _, fit = _offer(market, search, index, slot, math.inf, 1 << below(search.tally[0], 64))
+    _, fit = _offer(market, search, index, slot, math.inf, _blinks(search.tally[0]))
     if fit.found:
         _place(market, search, index, slot, fit)
 
@@ -104,7 +117,7 @@ def put_back(market: Market, search: Search, budget: float, optimism: float, var
         best_slot, best = ABSENT, Fit(False, 0, 0, 0, 0, 0, 0, 0)
         for slot in search.candidates[: 1 + tried]:
             if slot != ABSENT and market.alone_cost[index, slot] < math.inf:
-                cost, fit = _offer(market, search, index, slot, limit, 1 << below(tally, 64) if vary else 0)
+                cost, fit = _offer(market, search, index, slot, limit, _blinks(tally) if vary else 0)
                 if fit.found:
                     best_slot, best, limit = slot, fit, cost - market.terms[slot].per_m / 2
         if best_slot == ABSENT:
@@ -128,7 +141,10 @@ def _bulk(room: Record, cargo: Record) -> float:
 
 @inner
 def top_up(market: Market, search: Search, slot: int, optimism: float) -> None:
-    """Fill one truck from all the absent cargo, the best bargain first. Room is given a price, so that small loads lead."""
+    """Fill one truck from all the absent cargo, the best bargain first.
+
+    Room is given a price, a different one each time, so that small loads often lead.
+    """
     tally, placings, shortlist = search.tally[0], search.placings, search.shortlist
     if not search.uses[slot].loads and tally.used >= tally.truck_limit:
         return
@@ -140,11 +156,11 @@ def top_up(market: Market, search: Search, slot: int, optimism: float) -> None:
     thrift = uniform(tally) + 0.01
     while count:
         best_index, best_score, best = ABSENT, 0.0, Fit(False, 0, 0, 0, 0, 0, 0, 0)
-        waiting, count = count, 0
+        waiting, count, blinks = count, 0, _blinks(tally)
         for index in shortlist[:waiting]:
             if placings[index].slot != ABSENT:
                 continue
-            cost, fit = _offer(market, search, index, slot, math.inf, 1 << below(tally, 64))
+            cost, fit = _offer(market, search, index, slot, math.inf, blinks)
             if not fit.found:
                 continue
             # What does not fit now will not fit after more is loaded.
