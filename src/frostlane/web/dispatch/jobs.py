@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from frostlane.web.deals import progress
 from frostlane.web.dispatch import announcing, mail, training
 from frostlane.web.dispatch.models import Cursor, FirstPlace, Notice
 from frostlane.web.dispatch.rows import KIND_THAT_WANTS
@@ -18,6 +19,8 @@ job(every=2, on_each_server=True)(training.retrain_if_due)
 job(every=1)(announcing.announce_listings)
 job(every=1)(announcing.announce_deals)
 job(every=5)(mail.send_due)
+# The deals app is below the worker in the layers, so its job is listed here.
+job(every=60)(progress.hold_overstays)
 
 
 @job(every=3600)

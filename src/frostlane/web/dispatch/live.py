@@ -5,7 +5,6 @@ the board before the next answer is given.
 """
 
 import functools
-import gc
 import threading
 from collections import defaultdict
 from dataclasses import replace
@@ -26,7 +25,6 @@ from frostlane.web.dispatch.worker import server_name
 from frostlane.web.listings import reference
 from frostlane.web.listings.models import Change, ChangeCounter
 
-_LARGE_BOARD = 10_000
 _SIDES: tuple[Literal["shipper", "partner"], ...] = ("shipper", "partner")
 
 
@@ -72,7 +70,8 @@ class Follower:
         seen = self._seen
         board = seen and self._follow_listings(seen.listings, heads.listings)
         if board is None:
-            seen, board = None, _read_board()
+            seen, board = None, Board(timezone.now(), reference.current().roads)
+            rows.load_all(board)
             self._seen, self._learned_up_to = None, 0
         if seen is None or heads.model != seen.model:
             self._switch_model(board)
@@ -118,16 +117,6 @@ class Follower:
             for deal in replace(past, rows=rows).past_deals():
                 preference.add(deal, side)
         self._learned_up_to = past.revision
-
-
-def _read_board() -> Board:
-    board = Board(timezone.now(), reference.current().roads)
-    rows.load_all(board)
-    if sum(board.count(want) for want in Want) > _LARGE_BOARD:
-        # Otherwise the collector would walk every listing now and then, in the middle of a request.
-        gc.collect()
-        gc.freeze()
-    return board
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """Putting the database's listings on a board."""
 
-from collections.abc import Collection, Iterable, Iterator
+import gc
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import Exists, OuterRef
@@ -14,27 +15,38 @@ KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "car
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
 
 _AT_ONCE = 900
+_LARGE_BOARD = 10_000
 
 
 def load_all(board: Board) -> None:
-    for kind, model in KINDS.items():
-        _read(board, kind, model.objects.live().order_by("pk").values_list("pk", flat=True))
+    """The collector is told to look at each new object once. Left alone, it would take a quarter of the time."""
+    gc.disable()
+    try:
+        for kind, model in KINDS.items():
+            for keys in _batches(sorted(model.objects.live().values_list("pk", flat=True))):
+                _read(board, kind, keys)
+                gc.collect(generation=0)
+    finally:
+        gc.enable()
+    if sum(map(board.count, Want)) > _LARGE_BOARD:
+        # Nor should it walk every listing later, in the middle of a request.
+        gc.freeze()
 
 
 def reload(board: Board, kind: str, keys: Collection[int]) -> None:
     """Read these listings again, and take down those that are no longer open."""
-    _read(board, kind, sorted(keys))
+    for some in _batches(sorted(keys)):
+        _read(board, kind, some)
 
 
-def _read(board: Board, kind: str, keys: Iterable[int]) -> None:
-    for some in _batches(list(keys)):
-        rows = _rows(kind, some)
-        values = {row.pk: row.to_domain() for row in rows}
-        for want in WANTS[kind]:
-            wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
-            board.put(want, list(wanting.values()))
-            for key in set(some) - wanting.keys():
-                board.remove(want, str(key))
+def _read(board: Board, kind: str, keys: list[int]) -> None:
+    rows = _rows(kind, keys)
+    values = {row.pk: row.to_domain() for row in rows}
+    for want in WANTS[kind]:
+        wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
+        board.put(want, list(wanting.values()))
+        for key in set(keys) - wanting.keys():
+            board.remove(want, str(key))
 
 
 def with_twins(kind: str, keys: Collection[int]) -> set[int]:
