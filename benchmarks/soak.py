@@ -164,9 +164,9 @@ def _memory_mb(site: SiteProcess) -> int:
 
 def _watch(site: SiteProcess, tally: Tally, seconds: float, kills: int) -> None:
     began, kill_at = time.monotonic(), {SAMPLES * kill // (kills + 1) for kill in range(1, kills + 1)}
-    print("minute  requests  memory of all processes")
+    print("minute  requests  resident memory, summed over processes")
     for sample in range(1, SAMPLES + 1):
-        time.sleep(max(0.0, began + seconds * sample / SAMPLES - time.monotonic()))
+        time.sleep(seconds / SAMPLES)
         with tally.lock:
             requests = tally.answers.total()
         print(f"{(time.monotonic() - began) / 60:6.1f}  {requests:8,}  {_memory_mb(site):,} MB", flush=True)

@@ -146,8 +146,8 @@ def test_a_site_moves_from_sqlite_to_mysql_to_postgresql_and_back(new_site, own_
                 for name in names
             }
 
-    demo = new_site("demo").start()
-    assert demo.run("backup", last := tmp_path / "demo.zip").returncode == 0
+    demo, last = new_site("demo").start(), tmp_path / "demo.zip"
+    assert demo.run("backup", last).returncode == 0
     demo.close()
     original = tables_in(last)
     assert len(original["deals.deal.jsonl"]) > 100

@@ -8,10 +8,9 @@ import pytest
 pytestmark = [pytest.mark.live, pytest.mark.once]
 
 
-@pytest.mark.parametrize("user", ["dispatcher"])
-def test_no_request_that_the_schema_suggests_gives_a_500(new_site, tmp_path, user):
+def test_no_request_that_the_schema_suggests_gives_a_500(new_site, tmp_path):
     site = new_site("demo", FROSTLANE_RATE_LIMITS="0").start()
-    token = site.run("token", user).stdout.strip()
+    token = site.run("token", "dispatcher").stdout.strip()
     options = [
         *["--header", f"Authorization: Bearer {token}", "--seed=1", "--max-examples=20", "--phases=coverage,fuzzing"],
         "--checks=not_a_server_error,response_schema_conformance,content_type_conformance",
@@ -20,6 +19,7 @@ def test_no_request_that_the_schema_suggests_gives_a_500(new_site, tmp_path, use
     ]
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/openapi.json", *options]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=600)
-    assert done.returncode == 0, done.stdout + done.stderr
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0
     assert site.call(token, "GET", "me")[0] == 200
     assert "Traceback" not in site.output, site.output

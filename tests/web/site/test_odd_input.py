@@ -79,7 +79,7 @@ def test_in_every_form(world, client_of, caplog):
 
     def requests():
         for page in (page for page in pages if not page.startswith("/api/")):
-            odd_query = {name: "9" * 30 for name in ("page", "before", "show", "side", "format", "kind", "company")}
+            odd_query = dict.fromkeys(("page", "before", "show", "side", "format", "kind", "company"), "9" * 30)
             yield "GET", page, odd_query, "query"
             answer = undone(browser, "GET", page)
             for method, action, fields in Forms(answer.text if "html" in answer["Content-Type"] else ""):
