@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xlsxwriter import Workbook
 
 from frostlane.cf import DataWarning, InputError, Ratings
 from frostlane.tables import write_xlsx
@@ -34,6 +35,8 @@ def rows(content, **options):
         "carrier,lane,mark\n" + BODY,
         "用户,商品,评分\n" + BODY.replace("3.5", "３.５"),
         "Ratings\nExported:,today\n\nuser,item,rating\n" + BODY,
+        "1.000e+00 1.010e+02 5.000e+00\n1.000e+00 1.020e+02 3.500e+00\n2.000e+00 1.010e+02 0.000e+00\n",
+        "１,１０１,５\n1,102,3.5\n2,101,0\n",
         "Ratings of this year\n" + BODY,
         '# a comment, with "quotes\n1,101,5\n# another\n1,102,3.5\n2,101,0\n',
         "# item,user,rating\n101,1,5\n102,1,3.5\n101,2,0\n",
@@ -54,6 +57,22 @@ def test_gzip_zip_excel_and_parquet_give_the_same_ratings():
     workbook = write_xlsx(["user", "item", "rating"], ROWS)
     for content in (gzip.compress(BODY.encode()), zipped.getvalue(), workbook, parquet.getvalue()):
         assert rows(content) == ROWS
+
+
+def test_a_sheet_of_notes_is_passed_over_but_a_second_sheet_of_ratings_is_asked_about():
+    def workbook(**sheets):
+        with Workbook(content := io.BytesIO()) as book:
+            for name, table in sheets.items():
+                sheet = book.add_worksheet(name)
+                for number, row in enumerate(table):
+                    sheet.write_row(number, 0, row)
+        return content.getvalue()
+
+    headed = [("user", "item", "rating"), *ROWS]
+    assert rows(workbook(notes=[("Version", 2)], data=headed)) == ROWS
+    with pytest.raises(InputError, match=r"May, June\. Name one with sheet="):
+        rows(workbook(May=headed, June=headed[:2]))
+    assert rows(workbook(May=headed, June=headed[:2]), sheet="June") == ROWS[:1]
 
 
 def test_leading_zeros_stay_and_plain_numbers_become_numbers():
@@ -86,7 +105,15 @@ def test_a_footer_is_left_out_with_a_warning():
 
 @pytest.mark.parametrize(
     "time",
-    ["2024-03-25 14:30", "2024-03-25T22:30:00+08:00", "2024/3/25 14:30:00", "3/25/2024 2:30 PM", "25.03.24 14:30"],
+    [
+        "2024-03-25 14:30",
+        "2024-03-25T22:30:00+08:00",
+        "2024/3/25 14:30:00",
+        "3/25/2024 2:30 PM",
+        "25.03.24 14:30",
+        "45376.6041666667",
+        '"1,711,377,000"',
+    ],
 )
 def test_dates_become_seconds(time):
     assert rows(f"user,item,rating,date\n1,1,5,{time}\n")[0][3] == datetime(2024, 3, 25, 14, 30, tzinfo=UTC).timestamp()
@@ -134,6 +161,7 @@ def test_what_is_unsafe_to_guess_is_asked_and_the_option_answers(text, message, 
         ("user,item,rating\n\n1,1,4\n,2,4\n", "Row 4 has no user"),
         ("user,item,rating\n1,1,4\n1,2,3,5\n", "Row 3 has more cells than the header"),
         ("1,1,4\n1,2,3,5\n1,3,2\n", r"Row 1 \(and 1 more\) has no time"),
+        ("user,item,rating\n1,1,4\nNULL,1,4\n", "Row 3 has no user, only 'NULL'"),
         ("user,item,rating\n1,1,inf\n", "the limit"),
         ("user,item,rating\n1,9.78044E+12,3\n", "a spreadsheet has rounded"),
     ],

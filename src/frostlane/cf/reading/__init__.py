@@ -12,9 +12,9 @@ from frostlane.cf.checks import DataWarning, check_choice
 from frostlane.cf.inputs import COUNT_NAMES, bare_name
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.reading import cells
-from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns
+from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns, the_ratings_among
 from frostlane.errors import InputError
-from frostlane.tables import Table, read_table
+from frostlane.tables import Table, read_tables
 
 Source = str | os.PathLike[str] | bytes
 BLANKS = ("error", "skip", "delete")
@@ -101,9 +101,10 @@ def read_rows(source: Source, **options: Any) -> pl.DataFrame:
 def _sheet_of_file(source: Source, reading: Reading) -> Sheet:
     def read(comments: bool) -> Table:
         separator = "\t" if reading.separator in (r"\t", "tab") else reading.separator
-        return read_table(
+        tables = read_tables(
             source, encoding=reading.encoding, separator=separator, comments=comments, sheet=reading.sheet
         )
+        return the_ratings_among(list(tables), reading.columns)
 
     if reading.comments is not None:
         return lay_out(read(reading.comments), reading.columns, reading.header)
@@ -161,7 +162,7 @@ def _values(sheet: Sheet, reading: Reading) -> pl.Series | None:
 def _times(sheet: Sheet, reading: Reading, pairs: pl.DataFrame, values: pl.Series | None) -> pl.Series | None:
     column = sheet.column("time")
     try:
-        times = cells.times(column, reading.date_format)
+        times = cells.times(column, sheet.headings.get("time", ""), reading.date_format)
         missing = times.is_null() if values is None else times.is_null() & values.is_not_null()
         column.refuse(missing, 'has no time. Fill it in, or do without times with time="none"')
     except InputError as error:

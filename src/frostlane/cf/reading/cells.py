@@ -1,5 +1,6 @@
 """Columns of text as ids, numbers and times. What could be read in two ways is asked about."""
 
+import re
 from typing import NamedTuple
 
 import polars as pl
@@ -8,12 +9,15 @@ from frostlane.cf.inputs import LARGEST_VALUE
 from frostlane.errors import InputError
 
 _NOTHING = ("na", "n/a", "#n/a", "nan", "null", "none", r"\n", "-", "?")
+_WHOLE_NUMBER = r"^(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.0+)?$|^[0-9](\.[0-9]+)?[eE]\+[0-9]{1,2}$"
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y"),
     *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%B-%y"),
 )
 _CLOCKS = ("", " %H:%M:%S%.f", " %H:%M", " %H:%M:%S%.f%#z", " %H:%M%#z", " %I:%M:%S %p", " %I:%M %p")
 _YEAR_1000 = -30_610_224_000
+# A spreadsheet counts days from 1900. These are 1970 and 2119.
+_SERIAL_DAYS = (25_569, 80_000)
 
 
 class Cells(NamedTuple):
@@ -36,11 +40,29 @@ def ids(column: Cells) -> pl.Series:
     column.refuse(texts.is_null(), f"has no {role}")
     whole = texts.cast(pl.Int64, strict=False)
     if whole.has_nulls():
-        rounded = texts.str.contains(r"^\d[.,]\d+E\+\d\d$")
-        column.refuse(rounded, f"has the {role} {{}}, a long id that a spreadsheet has rounded. Export ids as text")
-        # pandas writes a column of whole numbers like this once it has held a blank.
-        return ids(column._replace(texts=texts.str.head(-2))) if texts.str.contains(r"^\d+\.0$").all() else texts
+        return _respelled(column)
     return texts if texts.str.contains(r"^(0.|\+|-0)").any() else whole
+
+
+def _respelled(column: Cells) -> pl.Series:
+    """Whole numbers where a program or an input method has written them all as 7.0, 1,500, 1.5e+03 or ７."""
+    texts, role = column.texts, column.texts.name
+    if not texts.head(100).str.normalize("NFKC").str.contains(_WHOLE_NUMBER).any():
+        return texts
+    spellings = texts.unique()
+    tidy = spellings.str.normalize("NFKC")
+    numeric, absent = tidy.str.contains(_WHOLE_NUMBER), tidy.str.to_lowercase().is_in(_NOTHING)
+    if not (numeric | absent).all():
+        return texts
+    column.refuse(texts.is_in(spellings.filter(absent).implode()), f"has no {role}, only {{}}")
+    decimals, power = (tidy.str.extract(pattern) for pattern in (r"\.(\d+)[eE]", r"[eE]\+?(\d+)"))
+    rounded = spellings.filter(decimals.str.len_bytes() < power.cast(pl.Int64))
+    problem = f"has the {role} {{}}, an id that a spreadsheet has rounded. Export ids as text"
+    column.refuse(texts.is_in(rounded.implode()), problem)
+    values = tidy.str.replace_all(",", "").cast(pl.Float64)
+    if not ((values == values.floor()) & (values < 2**53)).all():
+        return texts
+    return texts.replace_strict(spellings, values.cast(pl.Int64))
 
 
 def numbers(column: Cells, decimal: str | None, separator: str | None, *, lenient: bool) -> pl.Series:
@@ -84,13 +106,16 @@ def _decimal_mark(column: Cells, spellings: pl.Series, tidy: pl.Series, separato
     return "."
 
 
-def times(column: Cells, date_format: str | None) -> pl.Series:
+def times(column: Cells, heading: str, date_format: str | None) -> pl.Series:
     """Numbers as they are, and dates as seconds since 1970, taken as UTC unless they have an offset."""
     texts = column.texts
     if date_format is None:
         values = texts.cast(pl.Float64, strict=False)
+        if values.null_count() > texts.null_count() and texts.str.contains(r"^\d{1,3}(\D\d{3})+$").all():
+            values = texts.str.replace_all(r"\D", "").cast(pl.Float64, strict=False)
         if values.null_count() == texts.null_count() and values.is_finite().all():
-            return values
+            serial = re.search("date|日期|时间", heading, re.IGNORECASE) and values.is_between(*_SERIAL_DAYS).all()
+            return ((values - _SERIAL_DAYS[0]) * 86_400).round() if serial else values
     spellings = texts.drop_nulls().unique(maintain_order=True)
     readings = [_seconds(spellings, date_format)] if date_format else _readings(spellings)
     best, *others = (

@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import polars as pl
 
@@ -58,6 +59,24 @@ def lay_out(table: Table, named: Mapping[str, Column | None], header: bool | Non
         _refuse_spare_numbers(names, picked, sample[first + 1 :])
     cells = body.select("row", **{role: pl.col(letter) for role, letter in letters.items()})
     return Sheet(cells, picked if has_header else {}, table.cells["row"][first], table.separator, letters=letters)
+
+
+def the_ratings_among(tables: list[Table], named: Mapping[str, Column | None]) -> Table:
+    """Of a workbook's sheets, the one whose headings name a user and an item, or else the one that has numbers."""
+    asked = {role: {str(named[role]).casefold()} if named[role] else set() for role in ("user", "item")}
+
+    def names_both(row: Row) -> bool:
+        words = {word for cell in row if cell for word in (cell.casefold(), bare_name(cell))}
+        return all(words & (names or set(COLUMN_NAMES[role])) for role, names in asked.items())
+
+    tops = [table.cells.drop("row").head(_MOST_TITLE_ROWS).rows() for table in tables]
+    headed = [any(map(names_both, top)) for top in tops]
+    numeric = [any(_filled(row) > 1 and any(map(_is_number, row)) for row in top) for top in tops]
+    likely = list(compress(tables, headed)) or list(compress(tables, numeric)) or tables
+    if len(likely) > 1:
+        sheets = ", ".join(table.sheet for table in likely)
+        raise InputError(f"Several sheets could hold the ratings: {sheets}. Name one with sheet=.")
+    return likely[0]
 
 
 def pick_roles(names: Sequence[str], named: Mapping[str, Column | None]) -> dict[str, str]:
