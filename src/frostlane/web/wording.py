@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
+from django.utils.timesince import timesince
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -94,6 +95,14 @@ def yuan(price_fen: float | None) -> str:
 
 def whole_yuan(estimate_fen: float) -> str:
     return yuan(round(estimate_fen, -2))
+
+
+def per_km(price_fen: int, distance_m: int) -> str:
+    return yuan(round(price_fen * 1000 / distance_m, -1))
+
+
+def age(moment: datetime) -> str:
+    return timesince(moment, depth=1)
 
 
 def minutes(count: float | None) -> str:

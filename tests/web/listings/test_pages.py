@@ -39,7 +39,7 @@ def test_a_cargo_is_posted_as_people_type_it_and_a_double_click_posts_one(client
         ({"goods": "冻肉", "temp": "18度"}, "temp"),
         ({"goods": "widgets"}, "temp"),
         ({"weight": "heavy", "price": ""}, "weight"),
-        ({"storage_only": "on"}, "store_from"),
+        ({"storage_only": "on", "store_to": "明天"}, "store_from"),
     ],
 )
 def test_a_field_that_cannot_be_read_is_marked(client_of, shipper, typed, field):

@@ -72,7 +72,7 @@ COMPANY = [
 ]
 
 for kind, (one, body) in KINDS.items():
-    SIGNED_IN += [f"/{kind}/", f"/{kind}/new/", f"/{kind}/{one}/", f"/export/{kind}/?past=1"]
+    SIGNED_IN += [f"/{kind}/", f"/{kind}/new/", f"/{kind}/several/", f"/{kind}/{one}/", f"/export/{kind}/?past=1"]
     SIGNED_IN += [f"GET {kind}", f"GET {kind}?mine=true", f"GET {kind}/{one}", f"GET exports/{kind}"]
     SIGNED_IN += [(f"POST {kind}", body)]
     COMPANY += [f"/{kind}/{one}/{page}" for page in ("edit/", "close/", "repost/", "matches.csv", "matches.xlsx")]

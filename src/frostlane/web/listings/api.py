@@ -51,6 +51,7 @@ class BoardQuery(Schema):
     min_t: float | None = None
     max_t: float | None = None
     min_pallets: int | None = Field(None, description="Stores only.")
+    q: Typed | None = Field(None, description="Part of the goods or company name, or of your own reference or plate.")
     sort: Literal["time", "size", "price"] | None = Field(None, description="Newest first unless given.")
     limit: int = Field(100, ge=1, le=500)
     offset: int = Field(0, ge=0, le=10**9)

@@ -1,12 +1,16 @@
-"""What is still for sale in a part-booked truck or store. It tells outsiders how much, never whose."""
+"""What is in use and still for sale in a truck or store. Legs and spells tell outsiders how much, never whose."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import groupby
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from frostlane.freight import storage
 from frostlane.freight.listings import Cargo, Place, Store, TempRange, Truck
+from frostlane.freight.schedules import Schedule
+from frostlane.web.contacts import mask
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,18 @@ def _leg(truck: Truck, number: int, aboard: list[Cargo], start: Place, end: Plac
     free_kg = free(hold.payload_kg, "weight_kg") or 0
     sizes = (free_kg, free(hold.volume_l, "volume_l"), free(hold.pallets, "pallets"))
     return Leg(start, end, number + 1, hold.payload_kg - free_kg, *sizes, temp)
+
+
+def stop_rows(truck: Truck, schedule: Schedule, notes: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Each visit, with its cargo's note and every compartment beside what it holds on the leg that follows."""
+    return [
+        {
+            "visit": visit,
+            "note": mask(notes.get(visit.stop.cargo.id, "")),
+            "holds": list(zip(truck.compartments, visit.loads, strict=True)),
+        }
+        for visit in schedule.visits
+    ]
 
 
 def spells(store: Store, now: datetime) -> list[Spell]:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from frostlane.freight.listings import Cargo, Listing, Place, Store, TempRange, Truck
 from frostlane.text import Text
-from frostlane.web.listings.contacts import has_contact
+from frostlane.web.contacts import has_contact
 from frostlane.web.listings.models.assets import PLATE_LENGTH
 from frostlane.web.listings.models.base import NOTE_LENGTH, REFERENCE_LENGTH
 from frostlane.web.listings.models.board import GOODS_LENGTH

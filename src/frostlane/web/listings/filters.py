@@ -1,6 +1,8 @@
 """Narrowing the board by place and radius, temperature, dates and size. Pages and the API share these filters."""
 
+import functools
 import math
+import operator
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -17,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from frostlane.errors import InputError
 from frostlane.freight.listings import Place, TempRange
 from frostlane.intake.fields import parse_temperature
-from frostlane.web.accounts.models import User
+from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import reference
 from frostlane.web.listings.forms.typed import Completing, zone_of
 from frostlane.web.listings.models import KINDS, AnyListing, Location
@@ -99,7 +101,28 @@ def _sort_filter(**orders: tuple[Any, str]) -> Any:
     return django_filters.ChoiceFilter(label=_("Sort by"), choices=choices, method=order, empty_label=_("Newest"))
 
 
+def _words_filter(example: Any) -> Any:
+    widget = forms.TextInput({"placeholder": example})
+    return django_filters.CharFilter(label=_("Search"), method="by_words", max_length=100, widget=widget)
+
+
 class _Filters(django_filters.FilterSet):  # type: ignore[misc]
+    public_words: tuple[str, ...] = ()
+    private_words: tuple[str, ...] = ("reference",)
+    """Searched only in the listings that the user manages, or a search would give them away."""
+
+    def __init__(self, data: Any, listings: Listings, user: User) -> None:
+        super().__init__(data, listings)
+        self.user = user
+
+    def by_words(self, listings: Listings, field: str, words: str) -> Listings:
+        def within(names: tuple[str, ...]) -> Q:
+            return functools.reduce(operator.or_, (Q(**{f"{name}__icontains": words}) for name in names), Q())
+
+        own = Q() if self.user.is_dispatcher else Q(company=self.user.company_id or 0)
+        named = Q(company__in=Company.objects.filter(name__icontains=words))
+        return listings.filter(named | within(self.public_words) | (own & within(self.private_words)))
+
     def by_nothing(self, listings: Listings, field: str, value: object) -> Listings:
         return listings
 
@@ -131,6 +154,8 @@ class _Filters(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class CargoFilters(_Filters):
+    public_words = ("goods",)
+
     near = _place_filter("origin", _("From"))
     to = _place_filter("destination", _("To"))
     radius_km = _radius_filter()
@@ -139,12 +164,15 @@ class CargoFilters(_Filters):
     until = _day_filter("pickup_from", _("Pickup until"), "until_day")
     min_t = _amount_filter("weight_kg", _("At least (t)"), "at_least_t")
     max_t = _amount_filter("weight_kg", _("At most (t)"), "at_most_t")
+    q = _words_filter(_("Goods, company"))
     sort = _sort_filter(
         time=(_("Earliest"), "pickup_from"), size=(_("Largest"), "-weight_kg"), price=(_("Best price"), "-price_fen")
     )
 
 
 class TruckFilters(_Filters):
+    private_words = ("reference", "plate")
+
     near = _place_filter("location", _("Empty near"))
     to = _place_filter("heading_to", _("Heading to"))
     radius_km = _radius_filter()
@@ -153,6 +181,7 @@ class TruckFilters(_Filters):
     until = _day_filter("available_from", _("Free until"), "until_day")
     min_t = _amount_filter("payload_kg", _("At least (t)"), "at_least_t")
     max_t = _amount_filter("payload_kg", _("At most (t)"), "at_most_t")
+    q = _words_filter(_("Company, own plate"))
     sort = _sort_filter(
         time=(_("Earliest"), "available_from"),
         size=(_("Largest"), "-payload_kg"),
@@ -171,6 +200,7 @@ class StoreFilters(_Filters):
     min_pallets = django_filters.NumberFilter(
         "pallets", "gte", label=_("At least (pallets)"), min_value=0, max_value=1_000_000
     )
+    q = _words_filter(_("Company"))
     sort = _sort_filter(
         time=(_("Earliest"), "available_from"),
         size=(_("Largest"), "-pallets"),
@@ -189,11 +219,11 @@ def board(kind: str, user: User, data: Any, *, mine: bool, ended: bool) -> Any:
     listings = KINDS[kind].objects.order_by("-pk")
     if mine:
         listings = listings.filter(company=user.company_id) if user.company_id else listings.managed_by(user)
-    return FILTERS[kind](data, listings if mine and ended else listings.live())
+    return FILTERS[kind](data, listings if mine and ended else listings.live(), user)
 
 
 def fetch(kind: str, ids: Iterable[int]) -> list[AnyListing]:
     """Sorting bare ids and then fetching one page of them is far quicker than sorting the joined rows."""
     ids = list(ids)
-    rows: dict[int, Any] = KINDS[kind].objects.for_page().in_bulk(ids)
+    rows: dict[int, Any] = KINDS[kind].objects.for_page().select_related("company__standing").in_bulk(ids)
     return [rows[pk] for pk in ids]

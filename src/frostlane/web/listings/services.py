@@ -162,7 +162,17 @@ def repost(user: User, listing: AnyListing) -> AnyListing:
     if listing.is_live:
         raise Refusal("still_open", _("This listing is still on the board."), 409)
     terms = replace(moved_ahead(listing.to_domain(), timezone.now()), id=listing.reference)
-    return post(user, listing.company, terms, f"repost {listing.kind} {listing.pk}", getattr(listing, "room", None))
+    return post(user, listing.company, terms, _repost_key(listing), getattr(listing, "room", None))
+
+
+def reposted(listings: Sequence[AnyListing]) -> dict[int, int]:
+    """Of these listings of one kind, those that have been posted again, each with its copy."""
+    ended = {_stored_key(one.company, _repost_key(one)): one.pk for one in listings if not one.is_live}
+    return {ended[key]: pk for key, pk in _by_key(type(listings[0]), ended).items()} if ended else {}
+
+
+def _repost_key(listing: AnyListing) -> str:
+    return f"repost {listing.kind} {listing.pk}"
 
 
 def moved_ahead(listing: domain.Listing, now: datetime) -> domain.Listing:

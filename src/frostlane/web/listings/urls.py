@@ -1,7 +1,7 @@
 from django.urls import path, register_converter
 from django.urls.converters import StringConverter
 
-from frostlane.web.listings import asset_views, completion, views
+from frostlane.web.listings import asset_views, board_views, completion, views
 from frostlane.web.listings.models import KINDS
 
 
@@ -18,7 +18,8 @@ register_converter(AssetConverter, "asset")
 
 app_name = "listings"
 urlpatterns = [
-    path("<kind:kind>/", views.board, name="board"),
+    path("<kind:kind>/", board_views.board, name="board"),
+    path("<kind:kind>/several/", board_views.several, name="several"),
     path("<kind:kind>/new/", views.new, name="new"),
     path("<kind:kind>/<int:pk>/", views.detail, name="detail"),
     path("<kind:kind>/<int:pk>/edit/", views.edit, name="edit"),

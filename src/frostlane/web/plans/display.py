@@ -11,6 +11,7 @@ from frostlane.freight.roads import great_circle_m
 from frostlane.freight.schedules import Schedule
 from frostlane.planning import Trip
 from frostlane.web import drawing
+from frostlane.web.listings.capacity import stop_rows
 from frostlane.web.plans.models import Plan
 from frostlane.web.plans.services import prices_fen
 from frostlane.web.wording import metres, place_name, tonnes
@@ -108,16 +109,9 @@ class Display:
             "label": truck_label(truck),
             "series": number % drawing.SERIES + 1,
             "pieces": list(axis.pieces(trip.schedule)),
-            "stops": stop_rows(truck, trip.schedule),
+            "stops": stop_rows(truck, trip.schedule, {}),
             "loads": [
                 {"share": share, **({"cargo": aboard[share.cargo]} if share.booked else self.load(share.cargo))}
                 for share in trip.shares
             ],
         }
-
-
-def stop_rows(truck: Truck, schedule: Schedule) -> list[dict[str, Any]]:
-    """Each visit, with every compartment beside what it holds on the leg that follows."""
-    return [
-        {"visit": visit, "holds": list(zip(truck.compartments, visit.loads, strict=True))} for visit in schedule.visits
-    ]

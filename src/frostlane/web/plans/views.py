@@ -17,7 +17,7 @@ from frostlane.planning.problem import MOST_CARGO, MOST_TRUCKS
 from frostlane.web import drawing
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.downloads import asked_format, table_response
-from frostlane.web.listings import filters
+from frostlane.web.listings import capacity, filters
 from frostlane.web.listings import services as listings
 from frostlane.web.listings.models import Cargo, Truck
 from frostlane.web.plans import display, homeward, selection, services
@@ -51,7 +51,7 @@ def new(request: SignedIn) -> HttpResponse:
         own = "cargo" if hires else "trucks"
         pools[own] = pools[own].filter(company=company_id)
     asked = {name: request.GET.get(name) for name in _FILTERS}
-    found = {kind: filters.FILTERS[kind](asked, pool.order_by("pk")) for kind, pool in pools.items()}
+    found = {kind: filters.FILTERS[kind](asked, pool.order_by("pk"), request.user) for kind, pool in pools.items()}
     ids = {
         kind: list(found[kind].qs.values_list("pk", flat=True)[:most]) if found[kind].is_valid() else []
         for kind, most in (("cargo", MOST_CARGO), ("trucks", MOST_TRUCKS))
@@ -143,15 +143,18 @@ def export(request: SignedIn, pk: int) -> HttpResponse:
 def driver_sheets(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     trucks = {truck.id: truck for truck in plan.problem.trucks}
+    trips = [trip for trip in services.result_of(plan).trips if request.GET.get("truck", trip.truck) == trip.truck]
+    # A note holds the market or gate, which a driver needs and a stored plan leaves out.
+    carried = Cargo.objects.only("note").in_bulk({int(stop.cargo.id) for trip in trips for stop in trip.stops})
+    notes = {str(pk): cargo.note for pk, cargo in carried.items()}
     sheets = [
         {
             "label": display.truck_label(trucks[trip.truck]),
             "truck": trucks[trip.truck],
             "trip": trip,
-            "stops": display.stop_rows(trucks[trip.truck], trip.schedule),
+            "stops": capacity.stop_rows(trucks[trip.truck], trip.schedule, notes),
         }
-        for trip in services.result_of(plan).trips
-        if request.GET.get("truck", trip.truck) == trip.truck
+        for trip in trips
     ]
     return render(request, "plans/sheets.html", {"plan": plan, "sheets": sheets})
 

@@ -6,10 +6,27 @@ document.addEventListener("click", (event) => {
   const asking = target.closest("[data-confirm]");
   if (asking && !window.confirm(asking.dataset.confirm)) event.preventDefault();
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
+  if (target.dataset.pick) {
+    const input = target.form.elements[target.dataset.pick];
+    input.value = target.value;
+    input.removeAttribute("aria-invalid");
+    input.focus();
+    for (const settled of target.closest(".field").querySelectorAll(".picks, .errorlist")) settled.remove();
+  }
   if (target.matches("[data-check-all]")) {
     for (const box of target.form.querySelectorAll(`input[name="${target.dataset.checkAll}"]`)) box.checked = target.checked;
   }
 });
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector("details.menu[open]");
+  if (key !== "Escape" || !menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
+// A form that comes back refused starts at its first fault, which on a phone may be far down.
+document.querySelector('[aria-invalid="true"]')?.focus();
 
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, () => (document.getElementById("trouble").hidden = false));
@@ -18,8 +35,8 @@ document.addEventListener("htmx:afterSwap", () => (document.getElementById("trou
 
 // Completion: an input with data-complete fills its datalist as one types. A suggestion may bring a value for the
 // input named by data-fills, which is set unless the user has typed their own.
-document.addEventListener("input", async ({ target: input }) => {
-  if (!input.dataset.complete) return;
+async function complete({ target: input }) {
+  if (!input.dataset?.complete) return;
   const typed = input.value;
   const response = await fetch(`${input.dataset.complete}?${new URLSearchParams({ q: typed })}`);
   if (!response.ok || response.redirected) return;
@@ -28,4 +45,6 @@ document.addEventListener("input", async ({ target: input }) => {
   input.list.replaceChildren(...items.map(({ value, label }) => new Option(label, value)));
   const other = input.form.elements[input.dataset.fills];
   if (other && (!other.value || other.value === other.dataset.filled)) other.value = other.dataset.filled = fill ?? "";
-});
+}
+document.addEventListener("input", complete);
+document.addEventListener("focusin", (event) => event.target.value === "" && complete(event));

@@ -62,6 +62,8 @@ class CargoForm(TypedForm):
         self.use_required_attribute = False
         for name in ("origin", "pickup"):
             self.fields[name].required = not self["storage_only"].value()
+        for name in ("store_from", "store_to"):
+            self.fields[name].required = bool(self["storage_only"].value())
 
     @classmethod
     def texts(cls, listing: Cargo) -> dict[str, Any]:
@@ -115,5 +117,4 @@ class CargoForm(TypedForm):
     def _in_place(self, values: dict[str, Any]) -> tuple[Any, Any]:
         """Cargo that only wants storage is where it will be stored, all through its first day."""
         day, zone = values["store_from"], ZoneInfo(zone_of(values["destination"]))
-        self.need("store_from", day)
         return values["destination"], day and [datetime.combine(day, clock, zone) for clock in (time.min, time(23, 59))]

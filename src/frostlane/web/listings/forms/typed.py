@@ -1,6 +1,7 @@
 """Form fields that hold typed text, and the text that shows a value again for editing."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -8,13 +9,14 @@ from typing import Any, ClassVar, TypeVar
 from django import forms
 from django.urls import reverse_lazy
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import CHINA_ZONE, Listing, Place, TempRange
+from frostlane.freight.places import AmbiguousPlace
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import reference
 from frostlane.web.listings.checks import problem_with_terms
@@ -31,10 +33,23 @@ class Completing(forms.TextInput):
     def __init__(self, source: str, attrs: dict[str, Any] | None = None) -> None:
         url = reverse_lazy("listings:complete", args=[source])
         super().__init__({"data-complete": url, "autocomplete": "off", **(attrs or {})})
+        self.source = source
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         field = super().render(name, value, {**(attrs or {}), "list": f"{name}-choices"}, renderer)
-        return format_html('{}<datalist id="{}-choices"></datalist>', field, name)
+        unclear = self.source == "places" and value and "aria-invalid" in (attrs or {})
+        button = '<button type="button" class="small" data-pick="{}" value="{}">{}</button>'
+        picks = format_html_join("", button, ((name, text, text) for text in (_candidates(value) if unclear else ())))
+        return format_html('{}<datalist id="{}-choices"></datalist><div class="picks">{}</div>', field, name, picks)
+
+
+def _candidates(typed: str) -> list[str]:
+    """The places that an unclear name could mean."""
+    try:
+        reference.current().gazetteer.find(typed)
+    except InputError as error:
+        return [place_text(place) for place in error.candidates] if isinstance(error, AmbiguousPlace) else []
+    return []
 
 
 def typed(label: Label, example: Label = "", *, required: bool = False, **options: Any) -> forms.CharField:
@@ -72,6 +87,7 @@ class TypedForm(forms.Form):
     def __init__(self, data: Any, user: User, owner: Company | None = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.now = timezone.now()
+        self.addresses: list[str] = []
         self.owner = owner or (None if user.is_dispatcher else user.company)
         if self.owner or not user.is_dispatcher:
             del self.fields["company"]
@@ -95,8 +111,8 @@ class TypedForm(forms.Form):
     def clean(self) -> None:
         terms = self.build()
         if terms is not None:
-            self.terms = terms
-            if problem := problem_with_terms(terms, self.now):
+            self.terms = replace(terms, note="\n".join(filter(None, [*self.addresses, terms.note])))
+            if problem := problem_with_terms(self.terms, self.now):
                 self.add_error(None, problem.render(gettext))
 
     def read(self, name: str, parse: Callable[..., T], *arguments: Any) -> T | None:
@@ -113,7 +129,11 @@ class TypedForm(forms.Form):
         return reference.current().gazetteer
 
     def place(self, name: str) -> Place | None:
-        return self.read(name, self.gazetteer.find)
+        """The market or street after a city has no field, and goes into the note."""
+        place, rest = self.read(name, self.gazetteer.split) or (None, "")
+        if rest:
+            self.addresses.append(f"{self.fields[name].label}: {self.cleaned_data[name]}")
+        return place
 
     def need(self, name: str, value: object) -> None:
         if value is None and name not in self.errors:

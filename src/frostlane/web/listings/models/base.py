@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.listings import TempRange
 from frostlane.web.accounts.models import Company, User
-from frostlane.web.listings.contacts import mask
+from frostlane.web.contacts import mask
 
 NOTE_LENGTH = 1000
 REFERENCE_LENGTH = 100
@@ -92,6 +92,10 @@ class ListingQuerySet(models.QuerySet[L]):
     def live(self, now: datetime | None = None) -> Self:
         """Expiry is judged on reading, so it needs no job to have run."""
         return self.filter(closed_at=None, expires_at__gt=now or timezone.now())
+
+    def expired(self) -> Self:
+        """Those whose time ran out while they were on the board."""
+        return self.filter(closed_at=None, expires_at__lte=timezone.now())
 
     def managed_by(self, user: User) -> Self:
         return self.all() if user.is_dispatcher else self.filter(company_id=user.company_id or 0)

@@ -45,6 +45,10 @@ class CargoQuerySet(ListingQuerySet["Cargo"]):
         wanting = Q(wants_truck=True, pickup_to__gt=now) | Q(wants_store=True, store_expires_at__gt=now)
         return super().live(now).filter(wanting)
 
+    def expired(self) -> Self:
+        no_truck, no_store = Q(wants_truck=True) | Q(storage_only=True), Q(wants_store=True) | Q(store_from=None)
+        return super().expired().filter(no_truck & no_store)
+
     def seeking_truck(self, now: datetime | None = None) -> Self:
         return self.filter(closed_at=None, wants_truck=True, pickup_to__gt=now or timezone.now())
 

@@ -27,6 +27,8 @@ for _plain in (
     wording.km,
     wording.minutes,
     wording.local,
+    wording.per_km,
+    wording.age,
 ):
     register.filter(_plain)
 register.filter("place", wording.place_name)
@@ -82,13 +84,6 @@ def bar(used: float | None, total: float | None) -> str:
 @register.simple_tag
 def route_map(*places: Place | wording.HasPlace | None) -> str:
     return drawing.route_map([drawing.Route([wording.as_place(place) for place in places if place])])
-
-
-@register.inclusion_tag("listings/table.html", takes_context=True)
-def listing_table(context: Context, listings: Any) -> dict[str, Any]:
-    """Listings of one kind."""
-    listings = list(listings)
-    return {"listings": listings, "kind": listings[0].kind if listings else "", "user": context.get("user")}
 
 
 @register.inclusion_tag("listings/line.html")
