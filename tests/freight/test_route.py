@@ -76,6 +76,14 @@ def test_earlier_promises_are_kept():
     assert refusal.codes == ("time",)
 
 
+def test_a_short_cut_past_a_real_distance_is_not_trusted():
+    roads, between = Roads(real=[(WUHAN, CHANGSHA, 900_000)]), Place("岳阳", 29.4, 113.1)
+    promised = cargo("a", origin=WUHAN, destination=CHANGSHA, pickup_to=at(6, 0), deliver_by=at(6, 11))
+    team = truck(drivers=2, stops=(Stop(promised, "pickup"), Stop(promised, "delivery")))
+    assert route.schedule(team, roads, NOW).feasible
+    assert insert(cargo("b", destination=between), team, roads=roads).codes == ("time",)
+
+
 def test_compartments_have_their_own_setpoints():
     both = booked(truck("T", hold(8), hold(8, 0, 15)), cargo("a"), cargo("b", "香蕉"))
     assert [load.setpoint_c for load in route.schedule(both, ROADS, NOW).visits[1].loads] == [-20, 14]

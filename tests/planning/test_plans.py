@@ -81,6 +81,17 @@ def test_an_independent_checker_finds_no_broken_rule(seed):
             assert trip.revenue_fen >= trip.added_cost_fen
 
 
+def test_chains_that_join_their_gains_in_a_large_plan_break_no_rule():
+    market = markets.market(300, 110, cities=2)
+    first, later = (solve(market, Effort(iterations=steps, chains=3)) for steps in (0, 600))
+    assert len(later.trips) > 50
+    assert later.profit_fen > first.profit_fen
+    assert sorted([id for trip in later.trips for id in trip.added] + list(reasons(later))) == sorted(
+        load.id for load in market.cargo
+    )
+    assert not any(checker.broken_rules(market.truck_by_id(trip.truck), trip.stops, NOW) for trip in later.trips)
+
+
 def best_profit(one, loads):
     """By trying every order of stops, in a truck with one compartment."""
     stops = [Stop(load, action) for load in loads for action in ("pickup", "delivery")]

@@ -42,6 +42,11 @@ def late_finish(truck: Truck, late_s: int) -> Violation:
     return Violation("time", math.ceil(late_s / 60), "min", text)
 
 
+def late_route(late_s: int) -> Violation:
+    text = Text("The truck would run %(late)s late.", late=duration(late_s))
+    return Violation("time", math.ceil(late_s / 60), "min", text)
+
+
 def under_way(place: Place) -> Violation:
     return Violation("time", 0, "min", Text("The truck is already on its way to %(place)s.", place=place_name(place)))
 

@@ -59,9 +59,7 @@ def insert(cargo: Cargo, truck: Truck, roads: Roads, now: datetime) -> Insertion
     """The placement of a cargo among a truck's stops that adds the least distance, or why there is none."""
     fit, loaded, fleet = _place(cargo, truck, roads, now)
     if isinstance(fit, Miss):
-        found = _violations(loaded, fleet, _visits(loaded, fleet), {cargo.id})
-        broken = ([one for one in found if one.code == code] for bit, code in FAULT_CODES.items() if fit.faults & bit)
-        return Refusal(tuple(max(alike, key=lambda violation: violation.amount) for alike in broken))
+        return _refusal(fit, _violations(loaded, fleet, _visits(loaded, fleet), {cargo.id}))
     return Insertion(
         stops=loaded.stops,
         compartment=fit.compartment,
@@ -141,6 +139,15 @@ def _place(cargo: Cargo, truck: Truck, roads: Roads, now: datetime) -> tuple[Fit
     at = fit if fit.found else nearest_miss(network, routes, 0, packed[0])
     insert_stops(network, routes, 0, packed, 0, (at.compartment, at.pickup_after, at.delivery_after))
     return at, replace(truck, stops=with_cargo(truck.stops, cargo, at)), fleet
+
+
+def _refusal(miss: Miss, found: list[Violation]) -> Refusal:
+    worst: dict[str, Violation] = {}
+    for violation in sorted(found, key=lambda violation: -violation.amount):
+        worst.setdefault(violation.code, violation)
+    # No stop is late if the new one seems a short cut past a real distance, which the rule does not trust.
+    worst.setdefault("time", faults.late_route(miss.late_s))
+    return Refusal(tuple(worst[code] for bit, code in FAULT_CODES.items() if miss.faults & bit))
 
 
 def _identity(stop: Stop) -> tuple[str, str, int]:

@@ -9,6 +9,7 @@ from frostlane.freight.kernels.layout import Records, Routes
 from frostlane.freight.packing import runs
 from frostlane.planning.kernels import state
 from frostlane.planning.kernels.anneal import ANNEAL, BOLD_FILL, FILL, SHED, take_steps
+from frostlane.planning.kernels.merge import take_better_parts
 from frostlane.planning.kernels.state import ABSENT, Market, Search
 from frostlane.planning.market import driven_m
 
@@ -58,7 +59,7 @@ class Chain:
         self.tally = self.search.tally[0]
         self.tally["random"] = seed.generate_state(1, np.uint64)[0]
         self.tally["best"] = math.inf
-        self._squeezing = False
+        self.squeezing = False
         self._heated_at, self._steps_when_heated = 0.0, 0
         self._stop_cost = 0.0
         self._least_absent = 0
@@ -79,26 +80,29 @@ class Chain:
     def advance(self, progress: float, steps: int) -> None:
         """Take some steps, at a point from 0 to 1 in the whole run."""
         self.tally["completed"] = 0
-        heat = SQUEEZE_HEAT if self._squeezing else self._annealing_heat(progress)
+        heat = SQUEEZE_HEAT if self.squeezing else self._annealing_heat(progress)
         take_steps(self.market, self.search, ANNEAL, steps, heat * self._stop_cost)
         self.steps += steps
         self._least_absent = min(self._least_absent, int(self.tally["absent"]))
-        if self._squeezing and self.tally["completed"]:
+        if self.squeezing and self.tally["completed"]:
             self._adopt(self.search.best if self.tally["absent"] else self.search.routes)
             self._squeeze_or_anneal(progress)
-        elif self._squeezing and progress > min(SQUEEZE_UNTIL, self._heated_at + self._patience()):
+        elif self.squeezing and progress > min(SQUEEZE_UNTIL, self._heated_at + self._patience()):
             self._give_up_squeezing()
             self._reheat(progress)
 
-    def follow(self, leader: "Chain", progress: float) -> None:
-        """Go on from another chain's best plan, unless this one is trying for fewer trucks than that has."""
-        leader_trucks = np.count_nonzero(_loads(self.market, leader.search.best))
-        if self._squeezing and leader_trucks > self.tally["truck_limit"]:
-            return
-        self._adopt(leader.search.best)
-        if self._squeezing:
+    def learn_from(self, other: "Chain", progress: float) -> None:
+        """Take the parts of its plan that another chain does better. A squeeze only catches up with fewer trucks."""
+        if not self.squeezing and not other.squeezing:
+            scratch = np.empty(len(self.market.terms), np.int64), np.empty(len(self.market.terms))
+            take_better_parts(self.search, other.search, self.market.terms, *scratch)
+        elif other.best < self.best and other._best_trucks() < self._best_trucks():
+            self._adopt(other.search.best)
             self._step(FILL)
             self._squeeze_or_anneal(progress)
+
+    def _best_trucks(self) -> int:
+        return int(np.count_nonzero(_loads(self.market, self.search.best)))
 
     def finish(self) -> Routes:
         """The best plan, less any cargo that does not pay, and with any that still fits and does."""
@@ -128,10 +132,10 @@ class Chain:
 
     def _give_up_squeezing(self) -> None:
         """Take the truck back. The routes have been annealed meanwhile, so they are kept if it mends them."""
-        self._squeezing = False
+        self.squeezing = False
         self._adopt(self.search.routes)
         self._step(FILL)
-        if self.tally["used"] > np.count_nonzero(_loads(self.market, self.search.best)):
+        if self.tally["used"] > self._best_trucks():
             self._adopt(self.search.best)
 
     def _squeeze_or_anneal(self, progress: float) -> None:
@@ -147,9 +151,9 @@ class Chain:
         irreplaceable = placings["slot"][planned & (self.market.may_carry.sum(axis=0) == 1)]
         spare = np.setdiff1d(np.flatnonzero(fixed), irreplaceable)
         worthwhile = len(spare) > 0 and self.tally["used"] > 1 and fixed.sum() > SQUEEZE_IF_FIXED_SHARE * driving
-        self._squeezing = bool(worthwhile and progress < SQUEEZE_UNTIL)
+        self.squeezing = bool(worthwhile and progress < SQUEEZE_UNTIL)
         self._reheat(progress)
-        if self._squeezing:
+        if self.squeezing:
             self._least_absent = len(placings)
             placings["penalty"] = np.where(planned, self.market.alone_cost.min(axis=1) + self._stop_cost, 0)
             self.tally["penalty_step"] = PENALTY_STEP * self._stop_cost

@@ -19,7 +19,8 @@ DEFAULT_SECONDS = 5.0
 MOST_SECONDS = 24 * 3600
 REPEATABLE_CHAINS = 4
 MEETINGS = 8
-"""How often in a run the chains fall in behind the best of them."""
+"""How often in a run, at least, the chains learn from each other."""
+_TRUCKS_IN_A_LARGE_PLAN = 50
 _ROUND_SECONDS = 0.2
 _BATCH_SECONDS = 0.004
 
@@ -75,13 +76,13 @@ class _Pace:
             return by_steps
         return max(by_steps, (time.perf_counter() - self.started) / self.seconds if self.seconds else 1.0)
 
-    def run(self, chain: Chain, until: float) -> None:
-        most = max(1, min(self.iterations // 256, 200))
+    def run(self, chain: Chain, until: float, most_steps: int) -> None:
+        last_step = min(self.iterations, chain.steps + most_steps)
         with chain.lock:
-            while (progress := self.progress(chain)) < until and not self.stopping.is_set():
-                steps = min(most, self.iterations - chain.steps)
+            while (progress := self.progress(chain)) < until and chain.steps < last_step and not self.stopping.is_set():
+                steps = min(1 + self.iterations // 256, 200, last_step - chain.steps)
                 if self.seconds is not None:
-                    rate = chain.steps / (time.perf_counter() - self.started)
+                    rate = chain.steps / max(1e-6, time.perf_counter() - self.started)
                     steps = min(steps, 4 + int(rate * min(_BATCH_SECONDS, self.seconds / 200)))
                 chain.advance(progress, steps)
 
@@ -112,15 +113,32 @@ def _leader(chains: list[Chain]) -> Chain:
     return min(chains, key=lambda chain: chain.best)
 
 
+def _meet(chains: list[Chain], progress: float) -> None:
+    first, *others = chains
+    for other in others:
+        first.learn_from(other, progress)
+    for other in others:
+        other.learn_from(first, progress)
+
+
+def _run_round(chains: list[Chain], pace: _Pace, until: float) -> None:
+    """In a large plan the chains change different trucks, so their gains add up if they meet before they overlap."""
+    while min(map(pace.progress, chains)) < until:
+        trucks = int(chains[0].tally["used"])
+        large = len(chains) > 1 and trucks >= _TRUCKS_IN_A_LARGE_PLAN and not any(chain.squeezing for chain in chains)
+        most_steps = trucks if large else pace.iterations
+        in_threads(functools.partial(pace.run, until=until, most_steps=most_steps), chains)
+        if large:
+            _meet(chains, until)
+
+
 def _run_rounds(chains: list[Chain], pace: _Pace, watch: Watcher | None) -> bool:
+    """True if the watcher stopped them."""
     for done in range(1, pace.rounds + 1):
         until = done / pace.rounds
-        in_threads(functools.partial(pace.run, until=until), chains)
-        leader = _leader(chains)
-        if watch and watch(until, leader.search.best) and done < pace.rounds:
+        _run_round(chains, pace, until)
+        if watch and watch(until, _leader(chains).search.best) and done < pace.rounds:
             return True
         if done % (pace.rounds // MEETINGS) == 0 and done < pace.rounds:
-            for chain in chains:
-                if chain.best > leader.best:
-                    chain.follow(leader, until)
+            _meet(chains, until)
     return False

@@ -74,7 +74,7 @@ def load_kernels() -> None:
         available_from=now,
         available_to=now + timedelta(days=1),
     )
-    search(_model(Problem(cargo=(cargo,), trucks=(truck,), now=now)), Effort(iterations=0, chains=1))
+    search(_model(Problem(cargo=(cargo,), trucks=(truck,), now=now)), Effort(iterations=0, chains=2))
 
 
 def _spare_rows(problem: Problem) -> int:

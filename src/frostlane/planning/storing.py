@@ -29,8 +29,9 @@ def to_json(value: Problem | Plan | Result) -> dict[str, Any]:
 def from_json(kind: type[Value], data: dict[str, Any]) -> Value:
     if data.get("version") != FORMAT_VERSION:
         raise InputError(Text("This plan was stored by a later version of Frostlane, or is not a plan."))
+    any_kind: type = kind
     try:
-        value: Value = _adapter(kind).validate_python(data.get("value"))
+        value: Value = _adapter(any_kind).validate_python(data.get("value"))
     except ValueError as error:
         raise InputError(Text("This stored plan is damaged: %(cause)s", cause=str(error))) from None
     return value

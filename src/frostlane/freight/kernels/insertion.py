@@ -165,6 +165,6 @@ def nearest_miss(network: Network, routes: Routes, slot: int, cargo: Record) -> 
                 if rank < best_rank:
                     best, best_rank = Miss(faults | TIME * (late_s > 0), compartment, pickup_after, row, late_s), rank
             start, clock = visit(truck, clock, onward_s, following.opens, following.service_s)
-            late_so_far = max(late_so_far, start - following.closes)
+            late_so_far = max(late_so_far, start - following.latest)
             place, onward_m, onward_s = following.place, following.leg_m, following.leg_s
     return best

@@ -60,7 +60,7 @@ def _idle_truck(market: Market, search: Search, index: int, skip_chance: float) 
 def _blinks(tally: Record) -> int:
     """About one placement in sixteen."""
     uniform(tally)
-    bits = np.int64(tally.random >> np.uint64(40))
+    bits = int(np.int64(tally.random >> np.uint64(40)))
     return 1 << (bits & 63) | 1 << (bits >> 6 & 63) | 1 << (bits >> 12 & 63) | 1 << (bits >> 18)
 
 

@@ -1,6 +1,7 @@
 """Tables of cargo against trucks, and of stops against stops."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,11 @@ Window = tuple[int, int, int]
 @entry
 def fill_extra_m(network: Network, routes: Routes, cargo: Records, extra_m: Records) -> None:
     """By cargo and truck, the distance that the cargo would add. Infinite where it does not fit."""
+    # Numba would compile the rule a second time for constant arguments.
+    limits: Any = np.int64(UNLIMITED), np.int64(0)
     for index in range(len(cargo)):
         for slot in range(extra_m.shape[1]):
-            fit = best_insertion(network, routes, slot, cargo[index], np.int64(UNLIMITED), np.int64(0))
+            fit = best_insertion(network, routes, slot, cargo[index], limits[0], limits[1])
             extra_m[index, slot] = fit.extra_m if fit.found else math.inf
 
 
