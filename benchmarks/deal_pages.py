@@ -133,7 +133,7 @@ def _first_rows() -> None:
 PAGES = {
     "shipper": [
         "/deals/", "/deals/?show=deals", "/deals/?show=deals&before=5000", "/deals/?show=offers", "/deals/2/receipt/",
-        "/deals/500000/", "/deals/new/40/trucks/40/", "/cargo/40/", "/trucks/40/", f"/companies/{SHIPPERS + 1}/",
+        "/deals/?show=deals&q=absent", "/deals/500000/", "/deals/new/40/trucks/40/", "/cargo/40/", "/trucks/40/", f"/companies/{SHIPPERS + 1}/",
         "/dashboard/?step=month", "/partners/", "/api/v1/deals", "/api/v1/deals?under_way=true",
         "/api/v1/cargo/40/price-hint", f"/api/v1/companies/{SHIPPERS + 1}/ratings",
     ],
@@ -142,6 +142,7 @@ PAGES = {
     "operator": [
         "/deals/", "/deals/?show=deals", "/dashboard/?step=month", "/recommender/", "/api/v1/deals",
         "/api/v1/dashboard?step=month", "/admin/deals/deal/", "/admin/deals/event/", "/admin/deals/rating/",
+        "/deals/?show=deals&q=absent",
     ],
 }  # fmt: skip
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from frostlane.web.deals import booking, journal, offers
+from frostlane.web.deals import booking, journal, offers, progress
 from frostlane.web.deals.models import Deal, Event, Offer
 from frostlane.web.listings import services
 from tests.web import builders
@@ -129,6 +129,8 @@ def test_news_goes_to_the_other_side_and_holds_nothing_typed(shipper, carrier, d
     news = journal.news(0)
     ours, theirs = shipper.company_id, carrier.company_id
     assert [set(item.company_ids) for item in news] == [{theirs}, {ours}, {ours, theirs}]
-    assert str(news[0].text) == "Shipper Ltd offers ¥3,000.50 for 速冻水饺."
+    assert str(news[0].text) == "Zhengzhou → Wuhan: Shipper Ltd offers ¥3,000.50 for 速冻水饺 (quick-frozen food)."
     assert not any("secret" in str(item.text.to_json()) for item in news)
     assert journal.news(news[0].revision) == news[1:]
+    progress.cancel(shipper, cargo.deals.get(), "secret words")
+    assert [item.urgent for item in journal.news(0)] == [False, False, False, True]

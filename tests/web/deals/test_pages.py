@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from frostlane.freight.listings import TempRange
-from frostlane.web.deals import booking, dismissals, history, offers, progress
+from frostlane.web.deals import booking, dismissals, history, lists, offers, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.deals.views import browsing
 from frostlane.web.listings import services
@@ -179,3 +179,36 @@ def test_the_operator_can_read_every_log_and_change_none(model, shipper, carrier
     assert client.get(url, {"q": "Ltd"}).status_code == 200
     assert client.get(f"{url}{row.pk}/change/").status_code == 200
     assert client.post(f"{url}{row.pk}/change/").status_code == client.post(f"{url}{row.pk}/delete/").status_code == 403
+
+
+def found(client, words, **more):
+    return client.get(reverse("deals:list"), {"show": "deals", "q": words, **more}).context
+
+
+def test_search_finds_a_deal_by_what_a_dispatcher_remembers(shipper, outsider, deal, client_of):
+    other = delivered(shipper, outsider, id="PO-77a", goods="冻虾", destination="长沙", deliver_by=None)
+    client = client_of(shipper)
+    for words in ("po-77A", "outsider", "冻虾", "郑州 长沙"):
+        assert found(client, words)["rows"] == [other]
+    assert found(client, "豫a 12345")["rows"] == [deal] and found(client, str(deal.pk))["rows"][0] == deal
+    assert not any(found(client, words)["rows"] for words in ("%", "冻虾 武汉", "late"))
+
+
+def test_search_finds_storage_deals_too(keeper, stay, client_of):
+    assert found(client_of(keeper), "水饺")["rows"] == [stay]
+
+
+def test_search_confirms_no_hidden_reference_or_plate(shipper, carrier, truck, client_of):
+    offer = offers.make(shipper, posted(shipper, builders.cargo(id="PO-77a")), truck, 1000)
+    for user, hidden, own in ((carrier, "PO-77a", "A12345"), (shipper, "A12345", "PO-77a")):
+        assert [found(client_of(user), words, show="offers")["rows"] for words in (hidden, own)] == [[], [offer]]
+
+
+def test_search_goes_further_back_step_by_step(shipper, carrier, deal, client_of, monkeypatch):
+    monkeypatch.setattr(lists, "SEARCHED_AT_ONCE", 2)
+    for _newer in range(2):
+        delivered(shipper, carrier)
+    client = client_of(shipper)
+    first = found(client, "A12345")
+    second = found(client, "A12345", before=first["older"])
+    assert (first["rows"], second["rows"], second["older"]) == ([], [deal], 0)

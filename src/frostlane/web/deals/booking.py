@@ -54,7 +54,7 @@ def book_now(
         require_traders(cargo, provider)
         fit.require_open(cargo, provider)
         require_unchanged(cargo, provider, editions)
-        loaded = fit.provider_now(provider, timezone.now())
+        loaded = fit.provider_now(provider)
         listed_fen = pricing.listed_price(cargo.to_domain(), loaded, acting, reference.current().roads)
         price_fen = _agreed_price(user, listed_fen, price_fen)
         return book(user, acting, cargo, provider, override=override, price_fen=price_fen, once=key)
@@ -95,7 +95,7 @@ def book(
     """Books one cargo. The caller holds the lock on both listings, and has checked that they are open."""
     roads, now = reference.current().roads, timezone.now()
     load = fit.waived(cargo.to_domain()) if override else cargo.to_domain()
-    loaded = fit.provider_now(provider, now)
+    loaded = fit.provider_now(provider)
     if isinstance(loaded, domain.Truck):
         stops = _stops_with(load, loaded, plan, roads, now)
         deal = seal(user, side, new_deal(cargo, provider, roads, **terms))

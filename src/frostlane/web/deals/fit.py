@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
 from frostlane.errors import InputError
@@ -14,13 +13,11 @@ from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
 from frostlane.freight.schedules import Schedule
 from frostlane.web.deals.models import Deal, Provider
-from frostlane.web.listings.models import BookedStay, BookedStop, Cargo, Store, Truck
+from frostlane.web.listings.models import Cargo, Truck
 from frostlane.web.refusals import Refusal
 
 PlannedStop = tuple[int, str, int]
 """A cargo's id, "pickup" or "delivery", and the compartment."""
-
-_PLACES = ("cargo__origin", "cargo__destination")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +31,11 @@ class Fit:
 
 def truck_now(truck: Truck) -> domain.Truck:
     """The truck with the stops that the database holds at this moment."""
-    stops = Prefetch("stops", BookedStop.objects.select_related(*_PLACES))
-    return Truck.objects.select_related(*Truck.places).prefetch_related(stops).get(pk=truck.pk).to_domain()
+    return Truck.objects.for_domain().get(pk=truck.pk).to_domain()
 
 
-def provider_now(provider: Provider, now: datetime) -> domain.Truck | domain.Store:
-    if isinstance(provider, Truck):
-        return truck_now(provider)
-    # A room may be listed for years, and stays that ended before yesterday are over in every time zone.
-    current = BookedStay.objects.filter(last_day__gte=now.date() - timedelta(days=1)).select_related(*_PLACES)
-    rooms = Store.objects.select_related(*Store.places).prefetch_related(Prefetch("stays", current))
-    return rooms.get(pk=provider.pk).to_domain()
+def provider_now(provider: Provider) -> domain.Truck | domain.Store:
+    return type(provider).objects.for_domain().get(pk=provider.pk).to_domain()
 
 
 def check(cargo: domain.Cargo, provider: domain.Truck | domain.Store, roads: Roads, now: datetime) -> Fit:

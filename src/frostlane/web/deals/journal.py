@@ -5,8 +5,9 @@ from datetime import datetime
 
 from django.db.models import F
 
+from frostlane.freight.names import goods_name, place_name
 from frostlane.text import Text
-from frostlane.web.deals.models import Counter, Deal, Event, Offer, Side
+from frostlane.web.deals.models import Counter, Deal, Event, Kind, Offer, Side
 from frostlane.web.wording import yuan
 
 
@@ -45,15 +46,32 @@ class News:
     """It holds no contact details and nothing that a user typed as a reason or message, so it may be e-mailed."""
     url: str
     at: datetime
+    urgent: bool
+    """Something went wrong, and the dispatchers should hear of it too."""
 
 
 def news(after_revision: int, limit: int = 500) -> list[News]:
-    related = [f"{subject}__{field}" for subject in ("offer", "deal") for field in ("shipper", "partner", "cargo")]
+    fields = ("shipper", "partner", "cargo__origin", "cargo__destination")
+    related = [f"{subject}__{field}" for subject in ("offer", "deal") for field in fields]
     events = Event.objects.filter(revision__gt=after_revision).select_related(*related, "user").order_by("revision")
     return [
-        News(event.revision, _audience(event), _sentence(event), event.subject.get_absolute_url(), event.recorded_at)
+        News(
+            revision=event.revision,
+            company_ids=_audience(event),
+            text=Text("%(lane)s: %(news)s", lane=_lane(event.subject), news=_sentence(event)),
+            url=event.subject.get_absolute_url(),
+            at=event.recorded_at,
+            urgent=event.user is not None and (event.out_of_range or event.what in _TROUBLE),
+        )
         for event in events[:limit]
     ]
+
+
+def _lane(subject: Deal | Offer) -> Text:
+    origin, destination = (place_name(end.to_domain()) for end in (subject.cargo.origin, subject.cargo.destination))
+    if subject.kind == Kind.STORE:
+        return Text("Storage in %(place)s", place=destination)
+    return Text("%(origin)s → %(destination)s", origin=origin, destination=destination)
 
 
 def _audience(event: Event) -> tuple[int, ...]:
@@ -75,13 +93,14 @@ def _sentence(event: Event) -> Text:
         sentence = _RELISTED
     values = {
         "company": subject.company_of(event.side or Side.SHIPPER).name,
-        "goods": subject.cargo.goods,
+        "goods": goods_name(subject.cargo.goods),
         "price": yuan(subject.price_fen),
         "temp": f"{event.temp_c or 0:g}",
     }
     return Text(sentence.template, **values)
 
 
+_TROUBLE = (Event.What.CANCELLED, Event.What.INCIDENT, Event.What.SETTLED)
 _OUT_OF_RANGE = Text("%(company)s measured %(temp)s °C on %(goods)s, which is outside the agreed range.")
 _RELISTED = Text("%(goods)s is stranded, and is back on the board from where it is. Please find it a truck.")
 _SENTENCES = {

@@ -128,7 +128,7 @@ def _require_bookable(cargo: Cargo, provider: Provider) -> None:
     booking.require_traders(cargo, provider)
     fit.require_open(cargo, provider)
     now = timezone.now()
-    found = fit.check(cargo.to_domain(), fit.provider_now(provider, now), reference.current().roads, now)
+    found = fit.check(cargo.to_domain(), fit.provider_now(provider), reference.current().roads, now)
     fit.require_fit(found.violations)
 
 

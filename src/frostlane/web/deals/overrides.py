@@ -13,7 +13,7 @@ from frostlane.web.deals.models import Deal, Event
 
 def record(deal: Deal, dispatcher: User | None, reason: str, roads: Roads, now: datetime) -> None:
     """Call this once the deal's stops or stay are written. The reason may name its sides, so no neighbour gets it."""
-    cargo, loaded = deal.cargo.to_domain(), fit.provider_now(deal.provider, now)
+    cargo, loaded = deal.cargo.to_domain(), fit.provider_now(deal.provider)
     touched = _on_truck(cargo, loaded, roads, now) if isinstance(loaded, domain.Truck) else _in_room(cargo, loaded)
     neighbours = (
         Deal.objects.under_way().filter(kind=deal.kind, cargo__in=map(int, touched - {cargo.id})).order_by("pk")

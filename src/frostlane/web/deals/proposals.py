@@ -34,7 +34,7 @@ def look_at(cargo: Cargo, provider: Provider, side: Side) -> Proposal:
     booking.require_traders(cargo, provider)
     fit.require_open(cargo, provider)
     roads, now = reference.current().roads, timezone.now()
-    load, loaded = cargo.to_domain(), fit.provider_now(provider, now)
+    load, loaded = cargo.to_domain(), fit.provider_now(provider)
     found = fit.check(load, loaded, roads, now)
     obstacles = found.violations
     if obstacles and not (overridden := fit.check(fit.waived(load), loaded, roads, now)).violations:

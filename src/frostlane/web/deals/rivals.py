@@ -18,7 +18,7 @@ def close_after_booking(booked: Sequence[Cargo], provider: Provider, roads: Road
     if provider.asset:
         _close(_open(**{f"{column}__in": list(provider.twins())}), Event.Cause.NO_ROOM)
     if others := list(_open(**{column: provider}).select_related("cargo__origin", "cargo__destination")):
-        loaded = fit.provider_now(provider, now)
+        loaded = fit.provider_now(provider)
         unfit = (offer for offer in others if fit.check(offer.cargo.to_domain(), loaded, roads, now).violations)
         _close(unfit, Event.Cause.NO_ROOM)
 

@@ -38,11 +38,13 @@ def dealings(context: Context, listing: AnyListing) -> dict[str, Any]:
     ids = list(listing.deals.involving(user).order_by("-pk").values_list("pk", flat=True)[:_MOST_SHOWN])
     deals = list(Deal.objects.for_page().filter(pk__in=ids).order_by("-pk"))
     outside = live and user.company_id is not None and user.company_id != listing.company_id
+    pairings = proposals.own_listings_for(listing, user)[:_MOST_PAIRINGS] if outside else []
+    has_fit = any(not pairing.fit.violations for pairing in pairings)
     found: dict[str, Any] = {
         "offers": offers,
         "deals": deals,
-        "pairings": proposals.own_listings_for(listing, user)[:_MOST_PAIRINGS] if outside else [],
-        "could_post": _could_post(listing, user.company) if outside else "",
+        "pairings": pairings,
+        "could_post": _could_post(listing, user.company) if outside and not has_fit else "",
         "can_break_down": isinstance(listing, Truck)
         and user.acts_for(listing.company_id)
         and any(not deal.finished_at for deal in deals),

@@ -37,8 +37,12 @@ def overview(request: SignedIn) -> HttpResponse:
 
 
 def _page(request: SignedIn, rows: Any) -> dict[str, Any]:
-    found = lists.Newest(_before(request, rows), request.user)[: PER_PAGE + 1]
-    return _cut(found)
+    rows, words = _before(request, rows), request.GET.get("q", "")[:100].strip()
+    if not words:
+        return _cut(lists.Newest(rows, request.user)[: PER_PAGE + 1])
+    found, floor = lists.search(rows, request.user, words, PER_PAGE + 1)
+    page = _cut(found)
+    return page | {"words": words, "older": page["older"] or (floor and floor + 1)}
 
 
 def _before(request: SignedIn, rows: Any) -> Any:
