@@ -23,15 +23,14 @@ _LOOKALIKES = [
     "巴吧扒发",
     "勾酒久",
 ]
-_WORDS = (
-    "zero|ling one|yao|yi two|er three|san four|si(?!x) five|wu six|liu seven|qi eight|ba nine|jiu"
-).split()  # fmt: skip
 _FOLDED = {numeral: str(digit) for digit, numerals in enumerate(_NUMERALS) for numeral in numerals} | {"。": "."}
 _AS_DIGITS = str.maketrans({char: str(digit) for digit, chars in enumerate(_LOOKALIKES) for char in chars})
-_SPELT = re.compile("|".join(f"({words})" for words in _WORDS))
+_SPELT = re.compile(
+    "(zero|ling)|(one|yao|yi)|(two|er)|(three|san)|(four|si(?!x))|(five|wu)|(six|liu)|(seven|qi)|(eight|ba)|(nine|jiu)"
+)
 _PADDING, _BARRIER = "\u200b", "ø"
 
-_GAP = r"\u200b*[\W_]{0,4}"
+_GAP = r"\u200b*+[\W_]{0,4}"
 _UNIT = (
     r"\s?(?:吨|方|立方|托|板|米|度|元|块|件|箱|袋|筐|斤|公斤|千克|公里|毫米|厘米|°"
     r"|(?:kg|t|[kcm]?m|lbs?|plts?|pallets|cases|yuan)(?![a-z]))"
