@@ -30,7 +30,7 @@ class Day:
 
     def cargo(self, goods, weight, lane, when=None, **more):
         origin, destination = lane.split("→")
-        typed = {"装货地": origin, "卸货地": destination, "装货时间": when or on(1, "8:00-10:00"), "运费": "5000"}
+        typed = {"装货地": origin, "目的地": destination, "装货时间": when or on(1, "8:00-10:00"), "运费": "5000"}
         return self.shipper.post("发布货源", 货物=goods, 重量=weight, **typed | more)
 
     def truck(self, place, free=None, **more):
@@ -78,7 +78,7 @@ class Day:
         self.truck("青州", free=on(1, "10:00"))
         self.free_truck = self.truck("淄博", free=on(1, "6:00"))
         desk = self.shipper.open("/").press("发布货源")
-        desk.type(装货地="寿光地利物流园", 卸货地="朝阳", 装货时间=on(1, "8:00-10:00"), 货物="黄瓜", 重量="十二吨")
+        desk.type(装货地="寿光地利物流园", 目的地="朝阳", 装货时间=on(1, "8:00-10:00"), 货物="黄瓜", 重量="十二吨")
         desk.type(温度="10-12度", 运费="380/吨", 要求到达=on(2, "12:00")).press("发布")
         self.look(desk.sees("北京市朝阳区", "辽宁省朝阳市", "长春市朝阳区"), "unclear-place")
         self.cucumbers = desk.press("北京市朝阳区").submit()

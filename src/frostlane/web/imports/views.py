@@ -45,7 +45,7 @@ def upload(request: SignedIn) -> HttpResponse:
 def preview(request: SignedIn, pk: UUID) -> HttpResponse:
     review = services.review(services.owned(request.user, pk))
     read = review.preview
-    labels: dict[State, str] = {"bad": _("With problems"), "good": _("Ready to import"), "skipped": _("Left out")}
+    labels: dict[State, str] = {"bad": _("With problems"), "good": _("Ready to import"), "skipped": _("Skipped")}
     entries = {state: read.of_state(state) for state in labels}
     first_used: State = next((state for state in labels if entries[state]), "good")
     shown = next((state for state in labels if state == request.GET.get("show")), first_used)

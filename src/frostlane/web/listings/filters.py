@@ -103,7 +103,7 @@ def _sort_filter(**orders: tuple[Any, str]) -> Any:
 
 def _words_filter(example: Any) -> Any:
     widget = forms.TextInput({"placeholder": example})
-    return django_filters.CharFilter(label=_("Search"), method="by_words", max_length=100, widget=widget)
+    return django_filters.CharFilter(label=_("Keywords"), method="by_words", max_length=100, widget=widget)
 
 
 class _Filters(django_filters.FilterSet):  # type: ignore[misc]

@@ -1,12 +1,17 @@
 """A plan's result, arranged for its page."""
 
-import heapq
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
+from functools import cache
+from itertools import chain, islice
 from typing import Any
 
-from frostlane.freight.listings import Cargo, Truck
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from frostlane.freight.listings import Cargo, Place, Truck
 from frostlane.freight.roads import great_circle_m
 from frostlane.freight.schedules import Schedule
 from frostlane.planning import Trip
@@ -75,6 +80,10 @@ class Display:
         self.plan, self.problem, self.prices = plan, plan.problem, prices_fen(plan)
         self.trucks = {truck.id: truck for truck in self.problem.trucks}
         self.cargo = {cargo.id: cargo for cargo in self.problem.cargo}
+        self._at: dict[Place, list[Truck]] = defaultdict(list)
+        for truck in self.problem.trucks:
+            self._at[truck.location].append(truck)
+        self._options_near, self._option = cache(self._nearest_as_options), cache(self._as_option)
 
     def overview(self, trips: Sequence[Trip]) -> dict[str, Any]:
         if not trips:
@@ -89,16 +98,22 @@ class Display:
     def load(self, cargo_id: str) -> dict[str, Any]:
         """An open cargo, with the nearest trucks that it might be moved to."""
         cargo = self.cargo[cargo_id]
-        nearest = heapq.nsmallest(
-            _TRUCKS_OFFERED, self.trucks.values(), lambda t: great_circle_m(t.location, cargo.origin)
-        )
         return {
             "cargo": cargo,
             "pinned": cargo_id in self.problem.pins,
             "held_back": cargo_id in self.plan.held_back,
             "price_fen": self.prices.get(cargo_id),
-            "trucks": [(truck.id, truck_label(truck)) for truck in nearest],
+            "trucks": self._options_near(cargo.origin),
         }
+
+    def _nearest_as_options(self, origin: Place) -> str:
+        """Rendered here and once for each place, since a page holds well over a thousand of them."""
+        distances = {place: great_circle_m(place, origin) for place in self._at}
+        trucks = chain.from_iterable(self._at[place] for place in sorted(distances, key=distances.__getitem__))
+        return SafeString("".join(self._option(truck.id) for truck in islice(trucks, _TRUCKS_OFFERED)))
+
+    def _as_option(self, truck_id: str) -> str:
+        return format_html('<option value="{}">{}</option>', truck_id, truck_label(self.trucks[truck_id]))
 
     def _trip(self, trip: Trip, number: int, axis: Axis) -> dict[str, Any]:
         truck = self.trucks[trip.truck]

@@ -48,7 +48,7 @@ class CargoForm(TypedForm):
     pallets = typed(_("Pallets"))
     price = typed(_("Freight price (¥)"), _("6500 or 380/t"), help_text=_("Leave empty to take offers."))
     store_from = typed(_("First day in store"), _("tomorrow"))
-    store_to = typed(_("Last day in store"), _("Friday"))
+    store_to = typed(_("Last day in store"), _("this Friday"))
     storage_only = forms.BooleanField(label=_("Storage only: no truck needed"), required=False)
     whole_truck = forms.BooleanField(label=_("Needs the whole truck"), required=False)
     halal = forms.BooleanField(label=_("Halal"), required=False)
