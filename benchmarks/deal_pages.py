@@ -16,7 +16,7 @@ from pathlib import Path
 from frostlane.web import launch
 
 DEALS, SHIPPERS, CARRIERS, STORES, CITIES = 1_000_000, 400, 600, 50, 20
-REPEATS = 15
+REPEATS = 9
 
 # SQL for row number n. The first rows of each table are real ones, made by the services, and the rest are their copies.
 BASE = 100
@@ -71,7 +71,8 @@ def build() -> None:
 
     from frostlane.web.accounts.models import Company
     from frostlane.web.deals import journal
-    from frostlane.web.insights import totals
+    from frostlane.web.dispatch import training
+    from frostlane.web.insights import evaluation, totals
 
     if not Company.objects.exists():
         with transaction.atomic():
@@ -90,6 +91,9 @@ def build() -> None:
                 print(table, flush=True)
     while totals.is_catching_up():
         totals.refresh()
+    training.retrain_if_due()
+    print("trained", flush=True)
+    evaluation.refresh()
 
 
 def _first_rows() -> None:
@@ -133,7 +137,8 @@ def _first_rows() -> None:
 PAGES = {
     "shipper": [
         "/deals/", "/deals/?show=deals", "/deals/?show=deals&before=5000", "/deals/?show=offers", "/deals/2/receipt/",
-        "/deals/?show=deals&q=absent", "/deals/500000/", "/deals/new/40/trucks/40/", "/cargo/40/", "/trucks/40/", f"/companies/{SHIPPERS + 1}/",
+        "/deals/?show=deals&q=absent", "/deals/500000/",
+        "/deals/new/40/trucks/40/", "/cargo/40/", "/trucks/40/", f"/companies/{SHIPPERS + 1}/",
         "/dashboard/?step=month", "/partners/", "/api/v1/deals", "/api/v1/deals?under_way=true",
         "/api/v1/cargo/40/price-hint", f"/api/v1/companies/{SHIPPERS + 1}/ratings",
     ],

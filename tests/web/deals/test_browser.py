@@ -35,8 +35,9 @@ def post(page, kind, *, storage_only=False, **fields):
         page.fill(f"main [name={name}]", value)
     if storage_only:
         page.check("[name=storage_only]")
-    page.click("main button.primary")
-    page.wait_for_url(lambda url: "/new/" not in url)
+    with page.expect_navigation():
+        page.click("main button.primary")
+    assert "/new/" not in page.url, page.locator(".errorlist, .notice:visible").all_inner_texts()
 
 
 def rate(page, stars, comment):

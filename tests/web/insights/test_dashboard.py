@@ -102,7 +102,7 @@ def test_the_page_reads_no_deal(market, operator, client_of, django_assert_max_n
     client = client_of(operator)
     with django_assert_max_num_queries(8) as queries:
         page = client.get("/dashboard/?step=month")
-    assert page.text.count('<svg class="chart"') == 7 and "¥147,000" in page.text
+    assert page.text.count('<svg class="chart"') == 6 and "¥147,000" in page.text
     assert not any("deals_deal" in query["sql"] for query in queries)
 
 

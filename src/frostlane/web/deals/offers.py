@@ -7,10 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from frostlane.web.accounts.models import User
+from frostlane.web.contacts import mask
 from frostlane.web.deals import booking, fit, history, journal, pricing, sides
 from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
 from frostlane.web.listings import reference
-from frostlane.web.listings.contacts import mask
 from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import Cargo, Truck
 from frostlane.web.refusals import Refusal

@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from frostlane.web.accounts.models import User
+from frostlane.web.contacts import mask
 from frostlane.web.deals import history, journal, sides, standing
 from frostlane.web.deals.models import Deal, Event, Rating, Side
-from frostlane.web.listings.contacts import mask
 from frostlane.web.refusals import Refusal
 
 HISTORY_COLUMN = {Side.SHIPPER: "stars", Side.PARTNER: "stars_for_shipper"}

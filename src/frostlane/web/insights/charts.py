@@ -17,7 +17,7 @@ _MOST_DATES = 5
 
 def draw(series: Series, labels: Sequence[str], colour: int) -> SafeString:
     is_share = bool(series.metric.over)
-    ticks = ticks_up_to(max([1.0 if is_share else 0.0, *(value or 0 for value in series.values)]))
+    ticks = ticks_up_to(max([_least_top(series), *(value or 0 for value in series.values)]))
     slot = (_RIGHT - _LEFT) / len(labels)
     xs = [round(_LEFT + (n + 0.5) * slot, 1) for n in range(len(labels))]
 
@@ -49,12 +49,18 @@ def draw(series: Series, labels: Sequence[str], colour: int) -> SafeString:
     )
 
 
+def _least_top(series: Series) -> float:
+    """A share's axis runs to 100%, and one of whole numbers is never cut into fractions."""
+    return 1 if series.metric.over else 0 if series.metric.decimals else 4
+
+
 def ticks_up_to(top: float) -> list[float]:
     """At most five round values, from 0 to `top` or just above."""
     if top <= 0:
         return [0, 1]
     power = 10.0 ** math.floor(math.log10(top / 4))
-    step = next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power * 4 >= top * (1 - 1e-9))
+    factors = (1, 2, 5, 10) if power == 1 else (1, 2, 2.5, 5, 10)
+    step = next(factor * power for factor in factors if factor * power * 4 >= top * (1 - 1e-9))
     return [n * step for n in range(math.ceil(top / step - 1e-9) + 1)]
 
 

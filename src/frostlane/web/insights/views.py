@@ -21,7 +21,8 @@ def overview(request: SignedIn) -> HttpResponse:
     company = dashboard.company_for(request.user, scope.cleaned_data.get("company"))
     shown = dashboard.read(company, scope.cleaned_data.get("role"), scope.cleaned_data.get("step") or "day")
     labels = [f"{start:%Y-%m}" if shown.step == "month" else f"{start:%m-%d}" for start in shown.starts]
-    columns = [[one.metric.show(value) for value in one.values] for one in shown.series]
+    series = [one for one in shown.series if one.overall is not None]
+    columns = [[one.metric.show(value) for value in one.values] for one in series]
     context = {
         "scope": scope,
         "dashboard": shown,
@@ -29,7 +30,7 @@ def overview(request: SignedIn) -> HttpResponse:
         "steps": dashboard.STEPS,
         "panels": [
             (one.metric, one.metric.show(one.overall), charts.draw(one, labels, number % 6 + 1))
-            for number, one in enumerate(shown.series)
+            for number, one in enumerate(series)
         ],
         "rows": list(zip(labels, *columns, strict=True))[::-1],
         "catching_up": totals.is_catching_up(),
