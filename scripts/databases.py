@@ -43,11 +43,11 @@ def connect(url: str) -> Any:
 
 
 @contextmanager
-def fresh_database(url: str) -> Iterator[str]:
+def fresh_database(url: str, options: str = "") -> Iterator[str]:
     """The URL of a new, empty database on the same server, which is dropped afterwards."""
     name = f"frostlane_{secrets.token_hex(6)}"
     with closing(connect(url)) as connection:
-        connection.cursor().execute(f"CREATE DATABASE {name}")
+        connection.cursor().execute(f"CREATE DATABASE {name} {options}")
     try:
         yield urlsplit(url)._replace(path=name).geturl()
     finally:

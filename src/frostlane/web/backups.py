@@ -115,7 +115,7 @@ def back_up(path: Path) -> int:
     if path.exists():
         raise InputError(f"{path} exists already. Choose a new file name.")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".frostlane-") as folder:
+        with launch.reporting_failure("read"), tempfile.TemporaryDirectory(dir=path.parent) as folder:
             partial = Path(folder) / path.name
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
@@ -125,8 +125,6 @@ def back_up(path: Path) -> int:
             partial.rename(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    except DatabaseError as error:
-        raise InputError(f"The database failed during the backup, so none was written: {error}") from error
     return rows
 
 

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import django
@@ -15,6 +15,13 @@ from django.db.migrations.executor import MigrationExecutor
 
 from frostlane.errors import InputError
 from frostlane.web import environment
+
+_ENCODINGS = {
+    "mysql": ("SELECT @@character_set_database", "utf8mb4", "Create it with CHARACTER SET utf8mb4."),
+    "postgresql": ("SHOW server_encoding", "UTF8", "Create it with ENCODING 'UTF8' TEMPLATE template0."),
+}
+# For servers on several machines that start together. Each lock lasts until its connection closes.
+_TAKE_TURNS = {"mysql": "SELECT GET_LOCK('frostlane migrate', -1)", "postgresql": "SELECT pg_advisory_lock(1)"}
 
 
 def configure(data_dir: Path | None = None, *, demo: bool = False, existing: bool = False) -> None:
@@ -54,13 +61,34 @@ def _make_private_files(folder: Path) -> None:
         database.touch(mode=0o600)
 
 
-def schema() -> MigrationExecutor:
-    """What the database has and what this release wants, or a refusal if it is out of reach or too new."""
+@contextmanager
+def reporting_failure(doing: str) -> Iterator[None]:
+    """For commands: what the database refuses becomes one line, such as "Cannot open the database NAME: cause"."""
     try:
-        executor = MigrationExecutor(connection)
+        yield
     except DatabaseError as error:
         name = connection.settings_dict["NAME"]
-        raise InputError(f"Cannot open the database {name}: {' '.join(str(error).split())}") from error
+        raise InputError(f"Cannot {doing} the database {name}: {' '.join(str(error).split())}") from error
+
+
+def _select(query: str) -> object:
+    with connection.cursor() as cursor:
+        cursor.execute(query)
+        return cursor.fetchone()[0]
+
+
+def _require_unicode() -> None:
+    if connection.vendor in _ENCODINGS:
+        query, wanted, remedy = _ENCODINGS[connection.vendor]
+        if (found := _select(query)) != wanted:
+            raise InputError(f"The database stores text as {found}, which cannot hold every character. {remedy}")
+
+
+def schema() -> MigrationExecutor:
+    """What the database has and what this release wants, or a refusal if it is out of reach or unfit."""
+    with reporting_failure("open"):
+        _require_unicode()
+        executor = MigrationExecutor(connection)
     loader = executor.loader
     if loader.applied_migrations.keys() - loader.disk_migrations.keys():
         raise InputError("This database belongs to a later release of Frostlane, or to another program.")
@@ -73,9 +101,12 @@ def is_current() -> bool:
 
 
 def migrate() -> None:
-    with _setup_lock():
-        if not is_current():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    if is_current():
+        return
+    with _setup_lock(), reporting_failure("migrate"), closing(connection):
+        if connection.vendor in _TAKE_TURNS:
+            _select(_TAKE_TURNS[connection.vendor])
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager
@@ -91,4 +122,5 @@ def using_site(*, alone: bool = False) -> Iterator[None]:
 
 
 def manage(arguments: list[str]) -> None:
-    execute_from_command_line(["frostlane manage", *arguments])
+    with reporting_failure("use"):
+        execute_from_command_line(["frostlane manage", *arguments])

@@ -52,6 +52,7 @@ WRITES = Rate(6_000, 60)
 # These hash a password or send mail for someone unknown.
 ANONYMOUS_WRITES = Rate(120, 60)
 SIGN_UPS = Rate(100, 3600)
+PASSWORD_CHECKS = Rate(20, 60)
 MAILS_TO_ONE_ADDRESS = Rate(5, 3600)
 
 

@@ -5,6 +5,7 @@ import ipaddress
 import logging
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
@@ -152,8 +153,10 @@ def serve(
 
     with launch.using_site(), closing(_Worker()) as worker:
         if not worker.compiled_within(4):
-            print("Compiling for this machine. That takes about half a minute, the first time only.", file=sys.stderr)
-            with progress("Compiling"):
+            print(
+                "Loading the kernels. The first start compiles them, which takes about half a minute.", file=sys.stderr
+            )
+            with progress("Loading the kernels"):
                 worker.compiled_within(None)
         worker.supervise()
         threading.Thread(target=announce, daemon=True).start()
@@ -164,7 +167,7 @@ def serve(
 
 
 def _run_granian(address: str, port: int, workers: int) -> None:
-    Granian(
+    server = Granian(
         f"{children.__name__}:{children.web_application.__name__}",
         factory=True,
         address=address,
@@ -180,4 +183,9 @@ def _run_granian(address: str, port: int, workers: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=_GRACE_SECONDS,
         log_level=LogLevels.warning,
-    ).serve()
+    )
+    if hasattr(signal, "SIGHUP"):
+        # granian takes it as an order to reload, and so would outlive its terminal.
+        usual = signal.getsignal(signal.SIGHUP)
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, usual))
+    server.serve()

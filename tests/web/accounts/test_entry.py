@@ -76,6 +76,7 @@ def test_a_company_that_is_turned_down_cannot_sign_in(client, api_of, operator, 
     [
         ({"name": "shipper  LTD"}, "here already"),
         ({"name": "Cold Co 139 0000 1111"}, "registered name only"),
+        ({"name": "中原冷运13812345678"}, "registered name only"),
         ({"name": "<b>Cold</b>"}, "registered name only"),
         ({"carries": ""}, "at least one"),
         ({"phone": "ask me"}, "Enter a phone number"),

@@ -1,13 +1,17 @@
 """`frostlane serve` as a process: how it starts, stops and recovers."""
 
 import re
+import signal
 import socket
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
+from scripts.databases import fresh_database
+from scripts.sample_bodies import cargo_body, truck_body
 from tests.web.live import eventually, get, tokens_for
 
 pytestmark = [pytest.mark.live, pytest.mark.once]
@@ -46,6 +50,8 @@ def test_a_new_site_is_private_and_stops_cleanly(site):
 
     site.start("--workers", 1)
     assert get(site, link).status == 200  # So the secret has lasted.
+    site.process.send_signal(signal.SIGHUP)  # Its terminal closes.
+    assert site.process.wait(20) == -signal.SIGHUP
 
 
 def test_a_killed_child_is_replaced_and_a_killed_parent_leaves_none(new_site):
@@ -128,3 +134,26 @@ def test_a_database_from_a_later_release_is_left_alone(new_site):
         "; R(c).record_applied('accounts', '0999_future')"
     )
     assert "later release" in site.run("serve", "--port", 0).stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "encoding"), [("mysql", "CHARACTER SET utf8mb3"), ("postgres", "ENCODING 'SQL_ASCII' TEMPLATE template0")]
+)
+def test_a_database_that_cannot_hold_every_character_is_refused(new_site, own_servers, kind, encoding):
+    with fresh_database(own_servers[kind].url, encoding) as url:
+        assert "cannot hold every character" in new_site(FROSTLANE_DATABASE_URL=url).run("serve", "--port", 0).stderr
+
+
+@pytest.mark.parametrize("kind", ["mysql", "postgres"])
+def test_two_app_servers_start_together_on_one_empty_database(new_site, own_servers, kind):
+    with fresh_database(own_servers[kind].url) as url, ThreadPoolExecutor() as pool:
+        sites = [new_site(FROSTLANE_DATABASE_URL=url) for _ in range(2)]
+        one, other = pool.map(lambda site: site.start("--workers", 1), sites)
+        shipper, carrier = tokens_for(one, "shipper", "carrier")
+        cargo = one.call(shipper, "POST", "cargo", cargo_body())[1]["id"]
+        truck = other.call(carrier, "POST", "trucks", truck_body())[1]["id"]
+        for site in sites:
+            assert [match["id"] for match in site.call(shipper, "GET", f"cargo/{cargo}/matches")[1]["items"]] == [truck]
+        for site in sites:
+            site.close()
+            assert "Traceback" not in site.output, site.output

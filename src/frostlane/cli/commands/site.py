@@ -68,7 +68,8 @@ def _new_token(username: str, data_dir: Path | None) -> str:
     user = User.objects.named(username).filter(is_active=True).first()
     if user is None:
         raise InputError(f"The site has no active user named {username!r}.")
-    return ApiToken.objects.issue(user, "frostlane token")
+    with launch.reporting_failure("write to"):
+        return ApiToken.objects.issue(user, "frostlane token")
 
 
 @app.command()

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth import forms as auth
 from django.utils.translation import gettext_lazy as _
 
+from frostlane.web import limits
 from frostlane.web.accounts.models import Company, User
 
 ROLES = ["ships", "carries", "stores"]
@@ -73,7 +74,10 @@ class ProfileForm(forms.ModelForm[User]):
 
     def clean_password(self) -> None:
         # Whoever sets the address can reset the password through it.
-        if "email" in self.changed_data and not self.instance.check_password(self.cleaned_data["password"]):
+        if "email" not in self.changed_data:
+            return
+        limits.PASSWORD_CHECKS.spend(self.instance.pk)
+        if not self.instance.check_password(self.cleaned_data["password"]):
             raise forms.ValidationError(_("Enter your current password to change the e-mail address."))
 
 
@@ -86,7 +90,9 @@ class _ShortPasswordHelp:
 
 
 class PasswordChangeForm(_ShortPasswordHelp, auth.PasswordChangeForm):
-    pass
+    def clean_old_password(self) -> str:
+        limits.PASSWORD_CHECKS.spend(self.user.pk)
+        return super().clean_old_password()
 
 
 class NewPasswordForm(_ShortPasswordHelp, auth.SetPasswordForm):  # type: ignore[type-arg]

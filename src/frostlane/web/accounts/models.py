@@ -1,4 +1,5 @@
 import hashlib
+import re
 import secrets
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -6,10 +7,13 @@ from typing import ClassVar
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import DatabaseError, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from frostlane.web.contacts import has_contact
 
 
 def digest_of(secret: str) -> str:
@@ -17,18 +21,19 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-# A company's name is public, so there is no room in it for a phone number, an address or a link.
-_NAME = RegexValidator(
-    r"^(?!(\D*\d){7})[\w ()（）.,，、·&'’+-]+$",
-    _("Give the registered name only, without a phone number or other contact details."),
-)
 _PHONE = RegexValidator(r"^(?=(\D*\d){5})[\d ()（）+,，/;；.x转-]+$", _("Enter a phone number."))
+
+
+def plain_name(name: str) -> None:
+    """Everyone sees a company's name."""
+    if has_contact(name) or not re.fullmatch(r"[\w ()（）.,，、·&'’+-]+", name):
+        raise ValidationError(_("Give the registered name only, without a phone number or other contact details."))
 
 
 class Company(models.Model):
     """`contact_name`, `phone` and `email` are private: only the two sides of a deal see each other's."""
 
-    name = models.CharField(_("company name"), max_length=100, unique=True, validators=[_NAME])
+    name = models.CharField(_("company name"), max_length=100, unique=True, validators=[plain_name])
     ships = models.BooleanField(_("ships cargo"), default=False)
     carries = models.BooleanField(_("runs refrigerated trucks"), default=False)
     stores = models.BooleanField(_("runs cold stores"), default=False)

@@ -27,12 +27,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         max_length=100,
                         unique=True,
-                        validators=[
-                            django.core.validators.RegexValidator(
-                                "^(?!(\\D*\\d){7})[\\w ()（）.,，、·&'’+-]+$",
-                                "Give the registered name only, without a phone number or other contact details.",
-                            )
-                        ],
+                        validators=[frostlane.web.accounts.models.plain_name],
                         verbose_name="company name",
                     ),
                 ),

@@ -25,6 +25,10 @@ class SignIn(auth.LoginView):
     template_name = "accounts/login.html"
     form_class = forms.SignInForm
 
+    def form_valid(self, form: Any) -> HttpResponse:
+        self.request.session.clear_expired()  # Django leaves that to a scheduled command.
+        return super().form_valid(form)
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(**context, new_site=not settings.DEMO and setup.is_needed())
 
