@@ -75,6 +75,7 @@ class UserForm(NamedTuple):
 def _inverse_gram(rows: Rows, turned: Rows, ridge: float) -> Array:
     """(rows · rowsᵀ + ridge · I)⁻¹ in single precision, with no second matrix at any time."""
     matrix = np.zeros((rows.height, rows.height), np.float32)
+    rows, turned = (each.with_values(each.values.astype(np.float32)) for each in (rows, turned))
     pieces = 4 * thread_count()
     in_threads(lambda first: add_gram(rows, turned, first, pieces, matrix), range(pieces))
     np.fill_diagonal(matrix, matrix.diagonal() + ridge)
