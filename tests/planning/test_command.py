@@ -92,6 +92,14 @@ def test_a_file_that_is_no_plan_is_refused(plan, tmp_path, text):
     assert plan("--check", tmp_path / "plan.json")[0] == 2
 
 
+def test_one_truck_in_two_rows_is_refused(cli, cases, tmp_path):
+    header, first, second, *_ = (cases / "trucks.csv").read_text(encoding="utf-8").splitlines()
+    (tmp_path / "t.csv").write_text(f"{header},plate\n{first},鲁V·12345\n{second},鲁v12345\n", encoding="utf-8")
+    code, _, err = cli("plan", "--cargo", cases / "cargo.csv", "--trucks", tmp_path / "t.csv", "--now", "2027-01-04")
+    assert code == 2
+    assert "T1 and T2" in err
+
+
 def test_an_input_is_never_overwritten(cli, cases, tmp_path):
     copy = tmp_path / "cargo.csv"
     copy.write_bytes((cases / "cargo.csv").read_bytes())

@@ -175,11 +175,10 @@ class Chain:
         search.uses["loads"] = search.uses["kept_loads"] = loads
         search.uses["unsaved"] = 1
         stops = routes.stops[runs(routes.trucks["first_stop"] + 1, routes.trucks["last"] - 1)]
+        slots = np.arange(len(loads)).repeat(routes.trucks["last"] - 1)
         planned = stops["cargo"] < len(self.prizes)
         search.placings["slot"] = ABSENT
-        search.placings["slot"][stops["cargo"][planned]] = np.arange(len(loads)).repeat(routes.trucks["last"] - 1)[
-            planned
-        ]
+        search.placings["slot"][stops["cargo"][planned]] = slots[planned]
         search.placings["penalty"] = self.prizes
         self.tally["objective"] = cost.sum() + self.prizes[search.placings["slot"] == ABSENT].sum()
         self.tally["used"], self.tally["truck_limit"] = np.count_nonzero(loads), len(loads)

@@ -104,6 +104,7 @@ def search(model: Model, effort: Effort, watch: Watcher | None = None, started: 
         interrupted = True
     pace.stopping.set()
     for chain in chains:
+        # After Ctrl-C, a chain may still be finishing its batch on another thread.
         with chain.lock:
             pass
     return Found(_leader(chains).finish(), sum(chain.steps for chain in chains), interrupted)

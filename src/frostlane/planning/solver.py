@@ -39,8 +39,8 @@ def solve(
 ) -> Result:
     """The plan with the most revenue less cost that the search finds.
 
-    `progress` is told, and `stop` asked, about five times a second on the calling thread. If `stop` says so, or on
-    Ctrl-C, the best plan so far is returned, marked `interrupted`.
+    `progress` is told, and `stop` asked, on the calling thread: under a time limit, about five times a second. If
+    `stop` says so, or on Ctrl-C, the best plan so far is returned, marked `interrupted`.
     """
     load_kernels()
     started = time.perf_counter()
@@ -74,7 +74,9 @@ def load_kernels() -> None:
         available_from=now,
         available_to=now + timedelta(days=1),
     )
-    search(_model(Problem(cargo=(cargo,), trucks=(truck,), now=now)), Effort(iterations=0, chains=2))
+    problem = Problem(cargo=(cargo, replace(cargo, id="too heavy", weight_kg=2)), trucks=(truck,), now=now)
+    search(_model(problem), Effort(iterations=0, chains=2))
+    evaluate(problem, Plan())
 
 
 def _spare_rows(problem: Problem) -> int:

@@ -12,6 +12,9 @@ from frostlane.cli.output import Format, FormatOption, note, progress
 from frostlane.errors import InputError
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from frostlane.freight.listings import Truck
     from frostlane.planning import Effort, Plan, Problem, Result
 
 app = typer.Typer()
@@ -56,6 +59,7 @@ def plan(
         truck = planning.Problem(cargo=(), trucks=fleet, now=reader.now).truck_by_id(way_home)
         plan_output.print_ways_home(planning.ways_home(truck, loads, roads, reader.now), format)
         return
+    _refuse_twins(fleet)
     problem = planning.Problem(
         cargo=loads, trucks=fleet, now=reader.now, rules=roads.rules, real_distances=roads.real, pins=_pins(pin or [])
     )
@@ -75,6 +79,18 @@ def _check_target(out: Path, inputs: list[Path | None]) -> None:
         raise InputError(f"There is no folder {out.parent}.")
     if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"--out would overwrite {out}, which is being read.")
+
+
+def _refuse_twins(trucks: "Sequence[Truck]") -> None:
+    """One truck in two rows would be sent two ways at once."""
+    latest: dict[str, Truck] = {}
+    for truck in sorted(trucks, key=lambda truck: truck.available_from):
+        plate = "".join(filter(str.isalnum, truck.plate)).upper()
+        if plate in latest and latest[plate].available_to > truck.available_from:
+            twins = f"{latest[plate].id} and {truck.id}"
+            raise InputError(f"Trucks {twins} both have the plate {truck.plate}, and their hours overlap. Keep one.")
+        if plate:
+            latest[plate] = truck
 
 
 def _pins(typed: list[str]) -> dict[str, str]:
