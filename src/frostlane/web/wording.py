@@ -1,9 +1,11 @@
 """Quantities, places and goods as the current reader should see them."""
 
-from datetime import datetime
+import functools
+from datetime import datetime, timedelta
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
+from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -36,12 +38,17 @@ def place_name(where: Place | HasPlace | None) -> str:
     """Short enough for a table: 寿光市 or Shouguang. A district keeps its city, as many share a name."""
     if where is None:
         return UNKNOWN
-    place = as_place(where)
+    return _short_name(as_place(where), reads_chinese())
+
+
+@functools.lru_cache(maxsize=16_384)
+def _short_name(place: Place, in_chinese: bool) -> str:
     division = divisions().get(place.code)
     if division is None or place.name != full_name(division):
-        return long_place_name(place)
+        # The zone in the name of coordinates is shown with each time.
+        return (place.name if in_chinese else english_name(place)).removesuffix(f" {place.zone}")
     city = divisions().get(place.code[:4] + "00")
-    if not reads_chinese():
+    if not in_chinese:
         parts = english_name(place).split(", ")
         return ", ".join(parts[:2]) if division.name.endswith("区") and city != division else parts[0]
     if not division.name.endswith("区") or city == division:
@@ -102,7 +109,9 @@ def per_km(price_fen: int, distance_m: int) -> str:
 
 
 def age(moment: datetime) -> str:
-    return timesince(moment, depth=1)
+    if timezone.now() - moment < timedelta(minutes=1):
+        return _("Just now")
+    return _("%(age)s ago") % {"age": timesince(moment, depth=1)}
 
 
 def minutes(count: float | None) -> str:
@@ -123,4 +132,11 @@ def local(moment: datetime | None, where: Place | HasPlace, until: datetime | No
     if until and until != moment:
         end = until.astimezone(start.tzinfo)
         text += f"–{end:%H:%M}" if end.date() == start.date() else f" – {end:%m-%d %H:%M}"
-    return text if zone == CHINA_ZONE else f"{text} {start.tzname()}"
+    return text if zone == CHINA_ZONE else f"{text} {_clock_name(start)}"
+
+
+def _clock_name(moment: datetime) -> str:
+    """With its offset, since Chicago's CST reads as China's."""
+    name, offset = moment.tzname() or "", f"{moment:%z}"
+    utc = f"UTC{offset[0]}{int(offset[1:3])}" + ("" if offset[3:] == "00" else f":{offset[3:5]}")
+    return f"{name} ({utc})" if name.isalpha() and name != "UTC" else utc

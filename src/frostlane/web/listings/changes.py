@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
+from frostlane.web.listings import bulk
 from frostlane.web.listings.models import Change, ChangeCounter, Listing
 
 
@@ -30,7 +32,9 @@ def _append(event: str, subjects: Iterable[tuple[str, int]]) -> None:
         while not ChangeCounter.objects.filter(pk=1).update(revision=F("revision") + len(subjects)):
             ChangeCounter.objects.bulk_create([ChangeCounter(pk=1)], ignore_conflicts=True)
         first = latest() - len(subjects) + 1
-        rows = (
-            Change(revision=n, kind=kind, listing_id=pk, event=event) for n, (kind, pk) in enumerate(subjects, first)
-        )
-        Change.objects.bulk_create(rows, batch_size=5000)
+        at = timezone.now()
+        rows = [
+            Change(revision=n, kind=kind, listing_id=pk, event=event, at=at)
+            for n, (kind, pk) in enumerate(subjects, first)
+        ]
+        bulk.insert(Change, rows)

@@ -22,7 +22,7 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
-from frostlane.web.listings import changes
+from frostlane.web.listings import bulk, changes
 from frostlane.web.listings.checks import problem_with, problem_with_terms
 from frostlane.web.listings.locking import lock, take_turn
 from frostlane.web.listings.models import KINDS, AnyListing, BookedStay, BookedStop, Cargo, Location, Room, Store, Truck
@@ -83,14 +83,13 @@ def post_many(
             for key in _by_key(model, keyed):
                 del keyed[key]
             rows = [
-                model(company=company, posted_by=user, once=key, **_columns(listing, locations, room))
+                model(company=company, posted_by=user, once=key, created_at=now, **_columns(listing, locations, room))
                 for key, listing in keyed.items()
             ]
-            model.objects.bulk_create(rows, batch_size=_BATCH)
-            if rows and rows[0].pk is None:  # MySQL does not return the ids of a bulk insert.
-                ids = _by_key(model, keyed)
-                for row in rows:
-                    row.pk = ids[row.once]
+            bulk.insert(model, rows)
+            ids = _by_key(model, keyed)
+            for row in rows:
+                row.pk = ids[row.once]
             posted += rows
         changes.record("posted", *posted)
     return posted

@@ -20,7 +20,7 @@ _REPORT_SECONDS = 0.5
 @job(every=0.3)
 def solve_plans() -> None:
     """A plan that is found half solved was left by a worker that died, and is solved again."""
-    while plan := Plan.objects.unsolved().order_by("pk").first():
+    while plan := Plan.objects.unsolved().summaries().order_by("pk").first():
         row = Plan.objects.unsolved().filter(pk=plan.pk, version=plan.version)
         if plan.attempts >= _MOST_ATTEMPTS:
             row.update(state=Plan.State.FAILED)  # Or one plan that kills its worker would block all that follow.

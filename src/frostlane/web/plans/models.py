@@ -1,7 +1,8 @@
 """A load plan as the site keeps it, from the request to the booking."""
 
 from dataclasses import replace
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Self
 
 from django.conf import settings
@@ -73,8 +74,19 @@ class Plan(models.Model):
     @cached_property
     def problem(self) -> Problem:
         """With the operator's road distances, which are too many to store with each plan."""
-        return replace(from_json(Problem, self.stored_problem), real_distances=reference.current().roads.real)
+        return replace(self._values[0], real_distances=reference.current().roads.real)
+
+    @property
+    def result(self) -> Result | None:
+        return self._values[1]
 
     @cached_property
-    def result(self) -> Result | None:
-        return from_json(Result, self.stored_result) if self.stored_result else None
+    def _values(self) -> tuple[Problem, Result | None]:
+        return _decoded(self.pk, self.created_at, self.version)
+
+
+@lru_cache(maxsize=4)
+def _decoded(pk: int, _created_at: datetime, _version: int) -> tuple[Problem, Result | None]:
+    """A large plan is megabytes of JSON, and takes longer to read than its page takes to render."""
+    problem, result = Plan.objects.values_list("stored_problem", "stored_result").get(pk=pk)
+    return from_json(Problem, problem), from_json(Result, result) if result else None

@@ -33,7 +33,7 @@ def planner_of(user: User) -> int | None:
 
 
 def owned(user: User, pk: int) -> Plan:
-    return get_object_or_404(Plan.objects.of(user), pk=pk)
+    return get_object_or_404(Plan.objects.of(user).defer("stored_problem", "stored_result"), pk=pk)
 
 
 def request_plan(

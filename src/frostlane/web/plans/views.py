@@ -27,6 +27,7 @@ from frostlane.web.refusals import Refusal
 SHOWN_TO_CHOOSE = 60
 TRIPS_PER_PAGE = 12
 LEFT_OUT_PER_PAGE = 30
+_MOST = {"cargo": MOST_CARGO, "trucks": MOST_TRUCKS}
 _FILTERS = ("near", "radius_km", "since", "until")
 
 
@@ -53,24 +54,29 @@ def new(request: SignedIn) -> HttpResponse:
     asked = {name: request.GET.get(name) for name in _FILTERS}
     found = {kind: filters.FILTERS[kind](asked, pool.order_by("pk"), request.user) for kind, pool in pools.items()}
     ids = {
-        kind: list(found[kind].qs.values_list("pk", flat=True)[:most]) if found[kind].is_valid() else []
-        for kind, most in (("cargo", MOST_CARGO), ("trucks", MOST_TRUCKS))
+        kind: (chosen.qs if chosen.is_valid() else chosen.qs.none()).values_list("pk", flat=True)[: _MOST[kind]]
+        for kind, chosen in found.items()
     }
     if request.method == "POST":
-        chosen = {kind: _chosen(request, kind, ids[kind]) for kind in ids}
+        cargo, trucks = (_chosen(request, kind, list(ids[kind])) for kind in ("cargo", "trucks"))
         seconds = min(_number(request.POST.get("seconds")) or services.USUAL_SECONDS, services.MOST_SECONDS)
-        return redirect(services.request_plan(request.user, chosen["cargo"], chosen["trucks"], seconds, {}))
+        return redirect(services.request_plan(request.user, cargo, trucks, seconds, {}))
+    shown = {kind: filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
     context = {
         "filters": [found["cargo"].form[name] for name in _FILTERS],
         "hires": hires,
         "either": company_id is not None and company is not None and company.carries and company.ships,
         "pools": [
-            {"kind": kind, "listings": filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]), "more": len(keys[SHOWN_TO_CHOOSE:])}
-            for kind, keys in ids.items()
+            {"kind": kind, "listings": listings, "more": _count(found[kind], _MOST[kind]) - len(listings)}
+            for kind, listings in shown.items()
         ],
-        "plannable": all(ids.values()),
+        "plannable": all(shown.values()),
     }
     return render(request, "plans/new.html", context)
+
+
+def _count(found: Any, most: int) -> int:
+    return int(found.qs.order_by().values("pk")[:most].count()) if found.is_valid() else 0
 
 
 def _chosen(request: SignedIn, kind: str, found: list[int]) -> set[int]:

@@ -591,7 +591,27 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="cargo",
-            index=models.Index(fields=["closed_at", "expires_at"], name="listings_ca_closed__cb670a_idx"),
+            index=models.Index(
+                fields=[
+                    "closed_at",
+                    "expires_at",
+                    "wants_truck",
+                    "pickup_to",
+                    "wants_store",
+                    "store_expires_at",
+                    "origin",
+                    "destination",
+                    "pickup_from",
+                    "weight_kg",
+                    "price_fen",
+                    "temp_min_c",
+                    "temp_max_c",
+                    "company",
+                    "goods",
+                    "reference",
+                ],
+                name="cargo_on_the_board",
+            ),
         ),
         migrations.AddIndex(
             model_name="cargo",

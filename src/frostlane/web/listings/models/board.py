@@ -18,6 +18,11 @@ from frostlane.web.wording import goods_name, metres, place_name, tonnes
 
 GOODS_LENGTH = 100
 _WITH_CARGO = ("cargo__origin", "cargo__destination")
+# All that the board filters and sorts by, so that it reads no row but those that it shows. MySQL allows 16 columns.
+_BOARD_INDEX = [
+    "closed_at", "expires_at", "wants_truck", "pickup_to", "wants_store", "store_expires_at", "origin", "destination",
+    "pickup_from", "weight_kg", "price_fen", "temp_min_c", "temp_max_c", "company", "goods", "reference",
+]  # fmt: skip
 
 Locations = Mapping[domain.Place, Location]
 
@@ -50,7 +55,8 @@ class CargoQuerySet(ListingQuerySet["Cargo"]):
         return super().expired().filter(no_truck & no_store)
 
     def seeking_truck(self, now: datetime | None = None) -> Self:
-        return self.filter(closed_at=None, wants_truck=True, pickup_to__gt=now or timezone.now())
+        now = now or timezone.now()
+        return super().live(now).filter(wants_truck=True, pickup_to__gt=now)
 
     def seeking_store(self, now: datetime | None = None) -> Self:
         return self.filter(closed_at=None, wants_store=True, store_expires_at__gt=now or timezone.now())
@@ -92,7 +98,10 @@ class Cargo(Listing):
 
     class Meta:
         verbose_name = verbose_name_plural = _("cargo")
-        indexes = [models.Index(fields=["closed_at", "expires_at"]), models.Index(fields=["company", "expires_at"])]
+        indexes = [
+            models.Index(fields=_BOARD_INDEX, name="cargo_on_the_board"),
+            models.Index(fields=["company", "expires_at"]),
+        ]
 
     def __str__(self) -> str:
         lane = place_name(self.destination)

@@ -1,0 +1,30 @@
+"""Inserting many rows. `bulk_create` spends ten times as long composing its SQL as the database does running it."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+
+def insert(model: type[models.Model], rows: Sequence[models.Model]) -> None:
+    """As `bulk_create`, but ids that the database makes are not read back."""
+    if not rows:
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    table, *columns = map(connection.ops.quote_name, [model._meta.db_table, *(str(field.column) for field in fields)])
+    statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, list(zip(*(_column(field, rows, connection) for field in fields), strict=True)))
+    for row in rows:
+        row._state.adding, row._state.db = False, connection.alias
+
+
+def _column(field: "models.Field[Any, Any]", rows: Sequence[models.Model], connection: Any) -> list[Any]:
+    values = [getattr(row, field.attname) for row in rows]
+    if isinstance(field, models.JSONField):
+        return [field.get_db_prep_save(value, connection) for value in values]
+    # Sheets repeat their values. The two readings of an hour that daylight saving repeats compare equal, but for `fold`.
+    prepared = functools.cache(lambda value, _fold: field.get_db_prep_save(value, connection))
+    return [prepared(value, getattr(value, "fold", 0)) for value in values]
