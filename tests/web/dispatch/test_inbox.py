@@ -5,7 +5,7 @@ import pytest
 from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
-from frostlane.web.deals import dismissals, offers
+from frostlane.web.deals import booking, dismissals, offers, progress
 from frostlane.web.dispatch import announcing, inbox, jobs, mail
 from frostlane.web.dispatch.models import Cursor, Mailbox, Notice
 from frostlane.web.listings import services
@@ -28,6 +28,19 @@ def test_owners_hear_once_of_a_listing_that_suits_theirs(shipper, teammate, carr
     assert told(shipper) == told(teammate) == [("match", f"trucks:{lorry.pk}")]
     services.edit(carrier, lorry, truck(price_per_km_fen=500))
     assert (len(told(shipper)), told(keeper)) == (1, [])
+
+
+def test_a_dispatcher_hears_of_matches_for_what_they_posted(dispatcher, operator, shipper, carrier):
+    services.post(dispatcher, shipper.company, cargo())
+    lorry = posted(carrier, truck())
+    assert (told(dispatcher), told(operator)) == ([("match", f"trucks:{lorry.pk}")], [])
+
+
+def test_dispatchers_hear_only_of_deals_in_trouble(dispatcher, shipper, carrier):
+    deal = booking.book_now(shipper, posted(shipper, cargo()), posted(carrier, truck()))
+    assert told(dispatcher) == []
+    progress.cancel(carrier, deal, "Broke down")
+    assert [reason for reason, _ in told(dispatcher)] == ["deal"]
 
 
 def test_a_listing_that_is_changed_to_suit_is_announced(shipper, carrier):

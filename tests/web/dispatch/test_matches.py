@@ -3,8 +3,10 @@ from datetime import timedelta
 
 import openpyxl
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
+from frostlane.freight.listings import TempRange
 from frostlane.matching.results import Want
 from frostlane.web.deals import booking, dismissals, progress
 from frostlane.web.dispatch import announcing, live, schemas
@@ -132,6 +134,15 @@ def test_pages_show_matches_with_reasons_and_near_misses(shipper, carrier, clien
     download = client_of(shipper).get(f"/cargo/{load.pk}/matches.xlsx")
     sheet = openpyxl.load_workbook(io.BytesIO(download.getvalue())).active
     assert [row[0] for row in sheet.values] == ["Rank", 1, "Near miss"]
+
+
+def test_only_a_dispatcher_is_led_from_a_near_miss_to_the_override(shipper, carrier, dispatcher, client_of):
+    lorry, chilled = posted(carrier, truck()), {"temp": TempRange(0, 4)}
+    booking.book_now(shipper, posted(shipper, cargo(goods="苹果", **chilled)), lorry)
+    lettuce = posted(shipper, cargo(goods="生菜", **chilled))
+    link = reverse("deals:propose", args=[lettuce.pk, "trucks", lorry.pk])
+    assert [link in client_of(user).get(lettuce.get_absolute_url()).text for user in (dispatcher, shipper)] == [1, 0]
+    assert link in client_of(dispatcher).get(lorry.get_absolute_url()).text
 
 
 def test_the_home_page_pages_through_many_listings_in_bounded_queries(

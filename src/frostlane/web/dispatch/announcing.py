@@ -3,6 +3,7 @@
 import functools
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from django.db import transaction
 
@@ -14,6 +15,7 @@ from frostlane.web.dispatch import inbox, live, suggesting
 from frostlane.web.dispatch.lanes import Watchers
 from frostlane.web.dispatch.models import Cursor, FirstPlace, Notice
 from frostlane.web.dispatch.rows import KIND_THAT_WANTS, WANTS
+from frostlane.web.dispatch.suggesting import Key
 from frostlane.web.listings.models import KINDS, Change
 
 LISTINGS, DEALS = "listings", "deals"
@@ -41,6 +43,7 @@ def announce_listings() -> None:
 def announce_deals() -> None:
     while news := journal.news(_position(DEALS), _AT_ONCE):
         users = _users_of(company for item in news for company in item.company_ids)
+        dispatchers = User.objects.filter(is_dispatcher=True, is_active=True).values_list("pk", flat=True)
         notices = [
             Notice(
                 user_id=user,
@@ -51,8 +54,7 @@ def announce_deals() -> None:
                 created_at=item.at,
             )
             for item in news
-            for company in item.company_ids
-            for user in users[company]
+            for user in chain(*(users[company] for company in item.company_ids), dispatchers if item.urgent else ())
         ]
         with transaction.atomic():
             if _move(DEALS, before=news[0].revision, to=news[-1].revision):
@@ -68,8 +70,8 @@ class _Batch:
         self._changed: list[tuple[Want, int]] = []
         self._touched: list[tuple[Want, int]] = []
         self._first_places: dict[tuple[str, int], int] = {}
-        self._suited: list[tuple[int, dict[str, object]]] = []
-        """A company to tell, and the fields of the notice."""
+        self._suited: list[tuple[Key, int, dict[str, object]]] = []
+        """A listing that is suited, its company, and the fields of the notice."""
         self._watched: list[Notice] = []
 
     def consider(self, want: Want, pk: int) -> None:
@@ -80,8 +82,9 @@ class _Batch:
         hidden = suggesting.dismissed(want, pk, by=want) | suggesting.dismissed(want, pk, by=want.opposite)
         self._changed.append((want, pk))
         for other in self._board.suited(want, listing.id, OWNERS_TOLD, hidden):
-            suits = inbox.key_text((KIND_THAT_WANTS[want.opposite], int(other.id)))
-            self._suited.append((int(other.company), {**about, "reason": Notice.Reason.MATCH, "suits": suits}))
+            key = want.finds, int(other.id)
+            fields = {**about, "reason": Notice.Reason.MATCH, "suits": inbox.key_text(key)}
+            self._suited.append((key, int(other.company), fields))
             self._touched.append((want.opposite, int(other.id)))
         self._watched += [
             Notice(user_id=user, reason=Notice.Reason.LANE, **about) for user in self._watchers(kind).of(listing)
@@ -89,8 +92,13 @@ class _Batch:
 
     def notices(self) -> list[Notice]:
         """Matches come first, so that a listing that also lies on a saved lane is told with the better reason."""
-        users = _users_of([*(company for company, _ in self._suited), *(notice.sender for notice in self._watched)])
-        matched = [Notice(user_id=user, **fields) for company, fields in self._suited for user in users[company]]
+        users = _users_of([*(company for _, company, _ in self._suited), *(notice.sender for notice in self._watched)])
+        agents = _dispatchers_who_posted({key for key, _, _ in self._suited})
+        matched = [
+            Notice(user_id=user, **fields)
+            for key, company, fields in self._suited
+            for user in (*users[company], *agents.get(key, ()))
+        ]
         return [*matched, *(notice for notice in self._watched if notice.user_id not in users[notice.sender])]
 
     def review_first_places(self) -> None:
@@ -119,6 +127,16 @@ def _users_of(companies: Iterable[int | None]) -> dict[int | None, list[int]]:
     for company, user in User.objects.filter(company__in=set(companies), is_active=True).values_list("company", "pk"):
         users[company].append(user)
     return users
+
+
+def _dispatchers_who_posted(listings: set[Key]) -> dict[Key, tuple[int]]:
+    """A dispatcher posts for companies, and needs to hear what comes of it."""
+    found = {}
+    for kind in {kind for kind, _pk in listings}:
+        theirs = KINDS[kind].objects.filter(posted_by__is_dispatcher=True, posted_by__is_active=True)
+        rows = theirs.filter(pk__in=[pk for its_kind, pk in listings if its_kind == kind])
+        found |= {(kind, pk): (user,) for pk, user in rows.values_list("pk", "posted_by")}
+    return found
 
 
 def _position(log: str) -> int:

@@ -39,6 +39,7 @@ def home(request: SignedIn) -> HttpResponse:
         "tabs": [(kind, label) for kind, label in SavedLane.Kind.choices if kind in kinds],
         "kind": chosen[0] if len(chosen) == 1 else "",
         "panels": panels([rows[key] for key in shown], _MATCHES_EACH),
+        "may_post": _may_post(user),
         "page": number,
         "with_more": [(kind, label) for kind, label in SavedLane.Kind.choices if len(keys.get(kind, ())) > each],
         "news": [entry for entry in inbox.entries(user.notices.all()[: 2 * _NEWS_SHOWN]) if entry.url][:_NEWS_SHOWN],
@@ -47,7 +48,15 @@ def home(request: SignedIn) -> HttpResponse:
 
 
 def _open_listings(user: User, kind: str) -> QuerySet[Any, int]:
-    return KINDS[kind].objects.live().managed_by(user).order_by("-pk").values_list("pk", flat=True)
+    """A trader's newest first. A dispatcher watches the whole board, and so sees first what runs out soonest."""
+    order = ("expires_at", "pk") if user.is_dispatcher else ("-pk",)
+    return KINDS[kind].objects.live().managed_by(user).order_by(*order).values_list("pk", flat=True)
+
+
+def _may_post(user: User) -> list[tuple[str, str]]:
+    labels = {"cargo": _("Post cargo"), "trucks": _("Post a truck"), "stores": _("Post cold storage")}
+    company = user.company if user.company and user.company.verified else None
+    return [pair for pair in labels.items() if user.is_dispatcher or getattr(company, KINDS[pair[0]].role, False)]
 
 
 def _page_number(request: SignedIn) -> int:
