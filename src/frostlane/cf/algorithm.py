@@ -89,7 +89,7 @@ class Algorithm:
 
         def rank(first: int) -> None:
             stop = first + step
-            table = np.require(self._scores(profiles.window(first, stop), wanted.rank_by), np.float64, "CW")
+            table = np.require(self._scores(profiles.window(first, stop), wanted.rank_by), np.float64, ["C", "W"])
             if wanted.rank_by == "prediction":
                 np.clip(table, *self.ratings.scale, out=table)
             block = Lists(lists.positions[first:stop], lists.scores[first:stop])

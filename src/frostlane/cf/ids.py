@@ -5,6 +5,7 @@ by position goes to the id that sorts first.
 """
 
 import numbers
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 from uuid import UUID
@@ -20,6 +21,7 @@ Id: TypeAlias = int | str
 
 # Below this many, a dictionary look-up for each id is quicker than a call into Polars.
 _FEW = 200
+_NUMBER = re.compile("0|-?[1-9][0-9]{0,18}")
 
 
 class Ids:
@@ -66,12 +68,22 @@ class Ids:
         return self.series.to_list()
 
     @lazy
-    def _by_text(self) -> dict[str, int]:
-        return {text: position for position, text in enumerate(self.series.cast(pl.String).to_list())}
+    def by_id(self) -> dict[Id, int]:
+        """Positions, by ids in their own type."""
+        return dict(zip(self.as_list, range(len(self)), strict=True))
 
     def position(self, id: object) -> int:
         """The position of an id, or -1."""
-        return -1 if id is None else self._by_text.get(_as_text(id), -1)
+        if isinstance(id, int | str) and id in self.by_id:
+            return self.by_id[id]
+        if id is None:
+            return -1
+        text = _as_text(id)
+        return self.by_id.get(int(text) if self._are_numbers and _NUMBER.fullmatch(text) else text, -1)
+
+    @lazy
+    def _are_numbers(self) -> bool:
+        return self.series.dtype != pl.String
 
     def positions(self, ids: Iterable[Any]) -> Array:
         """The position of each id, or -1."""

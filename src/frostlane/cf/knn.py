@@ -12,10 +12,12 @@ from frostlane.cf.blocks import cuts, score_pairs, sweep_items, sweep_table
 from frostlane.cf.centres import CENTRES, Centres
 from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_choice, check_count
+from frostlane.cf.kernels.products import all_products, best_products, blank_totals
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.scoring import Pairs, Tally, all_products, best_products, contributors, weigh_pairs
+from frostlane.cf.kernels.scoring import Pairs, Tally, contributors, weigh_pairs
 from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.sums import Lines
+from frostlane.cf.kernels.support import ONE, SIZE, Support
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
 from frostlane.cf.measures import CENTRED, ON_SETS, Measure, Space, merged
@@ -24,7 +26,7 @@ from frostlane.cf.modelfile import checked_rows
 from frostlane.cf.neighbour_table import updated_table
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution
-from frostlane.cf.weighting import weighted
+from frostlane.cf.shortcut import Shortcut
 from frostlane.errors import InputError
 
 _ALL = 2**31
@@ -151,10 +153,14 @@ class KNN(Model):
         k = min(int(self.k or _ALL), _ALL) if self._per_target(rank_by) else _ALL
         return Tally(k, int(self.min_neighbours), rank_by == "prediction")
 
+    @property
+    def _support_rule(self) -> Support:
+        if self.ratings.kind == "counts" and self.weighting in ("none", "binary"):
+            return Support(SIZE if self.weighting == "none" else ONE)
+        return self.ratings.support
+
     def _support(self, rows: Rows) -> Rows:
-        if self.ratings.kind == "counts":
-            return rows.with_values(weighted(self.weighting or "log", rows.values))
-        return rows.with_values(self.ratings.support(rows.values))
+        return rows.with_values(self._support_rule(rows.values))
 
     def _fallback(self, users: Array, items: Array) -> Array:
         return self._centres.fallback(users, items)
@@ -196,13 +202,17 @@ def weigh_all(neighbours: Rows, sources: Rows, tally: Tally) -> Array:
 
 def top_products(queries: Rows, lines: Lines, wanted: Wanted) -> Lists:
     lists = Lists.empty(queries.height, wanted.n)
-    if queries.height == 1:
-        best_products(queries, lines, wanted.barred, wanted.allowed, lists)
-        return lists
 
     def rank(cut: tuple[int, int]) -> None:
         block = Lists(lists.positions[slice(*cut)], lists.scores[slice(*cut)])
-        best_products(queries.window(*cut), lines, wanted.barred.window(*cut), wanted.allowed, block)
+        best_products(
+            queries.window(*cut),
+            lines,
+            wanted.barred.window(*cut),
+            wanted.allowed,
+            blank_totals(lines.rows.width),
+            block,
+        )
 
     in_threads(rank, cuts(100 * queries.lengths() + 1000))
     return lists
@@ -304,6 +314,10 @@ class ItemKNN(KNN):
         if self.neighbourhood == "fixed":
             return self._k_nearest.take(items)
         return (self._table_turned if limit == self._stored else self._k_nearest_turned).take(items)
+
+    def _open_shortcut(self) -> None:
+        if "_shortcut" not in vars(self) and self._ranks_by_products("evidence"):
+            self._shortcut = Shortcut(self.ratings, self._lent, self._support_rule)
 
     def _ready(self, rank_by: str) -> None:
         """Work out what is lazy on all threads, before each of them would do so alone."""

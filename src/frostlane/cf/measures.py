@@ -3,7 +3,7 @@
 import copy
 import weakref
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from frostlane.cf.kernels import neighbours as kernels
 from frostlane.cf.kernels.neighbours import Formula, Others, Queries, Workspace
 from frostlane.cf.kernels.rows import Array, Rows, stacked
 from frostlane.cf.kernels.select import Picks
-from frostlane.cf.kernels.sums import Lines, add_moments, add_products
+from frostlane.cf.kernels.sums import Lines, add_moments, add_products, blank_moments
 from frostlane.cf.lazy import lazy
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.weighting import TERM_WEIGHTINGS, WEIGHTINGS, Collection, term_weights, weighted
@@ -137,15 +137,32 @@ class Space:
             space = _last_asked[ratings] = cls(copy.copy(ratings), between, measure)
         return space
 
-    @lazy
+    @property
     def queries(self) -> Queries:
-        rows = self._prepared(self._raw(self.of_users), self.of_users)
-        return Queries(rows, self.measure.sizes(rows), np.arange(rows.height))
+        return self._sides[0]
+
+    @property
+    def others(self) -> Others:
+        return self._sides[1]
 
     @lazy
-    def others(self) -> Others:
-        columns = self._prepared(self._raw(not self.of_users), not self.of_users)
-        return Others(Lines.of(columns, densify=not self.formula.needs_moments), self.queries.sizes)
+    def _sides(self) -> tuple[Queries, Others]:
+        def queries() -> Queries:
+            rows = self._prepared(self._raw(self.of_users), self.of_users)
+            return Queries(rows, self.measure.sizes(rows), np.arange(rows.height))
+
+        def lines() -> Lines:
+            columns = self._prepared(self._raw(not self.of_users), not self.of_users)
+            return Lines.of(columns, densify=not self.measure.formula(0).needs_moments)
+
+        if self._needs_frames:
+            self._frames  # noqa: B018
+        rows, columns = in_threads(lambda prepare: prepare(), [queries, lines])
+        return cast(Queries, rows), Others(cast(Lines, columns), cast(Queries, rows).sizes)
+
+    @property
+    def _needs_frames(self) -> bool:
+        return self.measure.is_centred or self.measure.weighting in TERM_WEIGHTINGS
 
     @lazy
     def formula(self) -> Formula:
@@ -191,7 +208,7 @@ class Space:
         pair = self.some(np.array([a, b]))
         other, formula = pair.rows.window(1, 2).transposed(), self.formula
         if formula.needs_moments:
-            add_moments(pair.rows, 0, other, moments := np.zeros(6), np.empty(2, np.uint32))
+            add_moments(pair.rows, 0, other, moments := blank_moments(1))
             return kernels.of_moments(formula, moments, 0, *pair.sizes)
         add_products(pair.rows, 0, Lines.of(other, densify=False), product := np.zeros(1))
         return kernels.of_product(formula, product[0], *pair.sizes)
@@ -200,6 +217,8 @@ class Space:
         return self.ratings.by_user if by_user else self.ratings.by_item
 
     def _prepared(self, rows: Rows, by_user: bool) -> Rows:
+        if not self._needs_frames:
+            return rows.with_values(self.measure.prepared(rows.values))
         return self._transformed(rows, self._frames[by_user], self._frames[not by_user], by_user)
 
     @lazy

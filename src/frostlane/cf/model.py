@@ -13,7 +13,7 @@ from frostlane.cf.algorithm import Algorithm, Profiles, Wanted
 from frostlane.cf.changes import Change, changed
 from frostlane.cf.checks import DataWarning, check_choice, check_count
 from frostlane.cf.ids import Id, Ids
-from frostlane.cf.inputs import LARGEST_VALUE, history_entries
+from frostlane.cf.inputs import history_entries
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists, best_of_rows, fill_up
 from frostlane.cf.lazy import lazy
@@ -97,10 +97,16 @@ class Model(Algorithm):
         `rank_by="prediction"` gives the textbook order. With `fill`, popular items complete a list for which the
         evidence ran out; that is the default unless ranking by prediction. An unknown user gets only those.
         """
+        shortcut = self.__dict__.get("_shortcut")
+        plain = candidates is None and exclude is None and rank_by == "evidence" and not include_seen
+        if shortcut and plain and (found := shortcut(user, history, n)):
+            return found  # type: ignore[no-any-return]
         model = self._fitted()
         profile = model._profile(user, history)
         wanted = model._wanted(profile, n, rank_by, candidates, exclude, include_seen)
         lists = model._top(profile, wanted)
+        if plain:
+            model._open_shortcut()
         own = wanted.n if lists.positions[0, -1] >= 0 else model._fill(lists, wanted, fill)[0]
         ids = model.ratings.items.as_list
         ranked = zip(range(n), lists.positions[0].tolist(), lists.scores[0].tolist(), strict=False)
@@ -197,6 +203,9 @@ class Model(Algorithm):
         if "ratings" not in view.__dict__:
             raise InputError(f"This {type(self).__name__} is not fitted yet: call fit(ratings) first.")
         return view
+
+    def _open_shortcut(self) -> None:
+        """An algorithm that has a `Shortcut` for plain lists stores it as `_shortcut`."""
 
     def _updated(self, change: Change) -> Self:
         """A new model that has taken in a `Change`."""
@@ -303,7 +312,7 @@ def _history_row(ratings: Ratings, history: Any) -> Rows:
         values = np.fromiter(history.values(), np.float64, len(history))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The ratings in a history must be numbers: {error}.") from None
-    low, high = ratings.declared.scale or (0 if ratings.kind == "counts" else -LARGEST_VALUE, LARGEST_VALUE)
+    low, high = ratings.limits
     if len(values) and not low <= values.min() <= values.max() <= high:
         wrong = values[~((values >= low) & (values <= high))][0]
         raise InputError(f"A rating in the history is {wrong:g}; it must be between {low:g} and {high:g}.")

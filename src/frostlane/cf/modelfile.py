@@ -80,7 +80,8 @@ def read_model(path: str | os.PathLike[str]) -> Any:
 def checked_rows(parts: list[Array], shape: tuple[int, int], dtype: type, *, ordered: bool = True) -> Rows:
     """A matrix from a file, once it is certain that no kernel will read outside it."""
     starts, columns, values = parts
-    if [(part.dtype, part.ndim) for part in parts] != [(np.int64, 1), (np.uint32, 1), (dtype, 1)]:
+    types = zip(parts, (np.int64, np.uint32, dtype), strict=True)
+    if any(part.dtype != expected or part.ndim != 1 for part, expected in types):
         raise ValueError("a matrix has arrays of the wrong type")
     if len(starts) != shape[0] + 1 or starts[0] != 0 or not starts[-1] == len(columns) == len(values):
         raise ValueError("a matrix has arrays of the wrong length")

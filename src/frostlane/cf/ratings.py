@@ -10,8 +10,9 @@ import polars as pl
 from frostlane.cf.baselines import Baselines
 from frostlane.cf.checks import DataWarning, check_choice, check_number
 from frostlane.cf.ids import Id, Ids
-from frostlane.cf.inputs import Columns, columns_of
+from frostlane.cf.inputs import LARGEST_VALUE, Columns, columns_of
 from frostlane.cf.kernels.rows import Array, Rows
+from frostlane.cf.kernels.support import Support
 from frostlane.cf.lazy import lazy
 from frostlane.cf.repeats import POLICIES, Entries, in_pair_order, repeating, settled
 from frostlane.errors import InputError
@@ -169,8 +170,8 @@ class Ratings:
     @lazy
     def popularity(self) -> Array:
         """For each item, how many users support it."""
-        liked = self.by_user.columns[self.support(self.by_user.values) > 0]
-        return np.bincount(liked, minlength=len(self.items))
+        liked = self.support(self.by_item.values)
+        return self.by_item.with_values(np.sign(liked, out=liked)).sums().astype(np.int64)
 
     @lazy
     def most_popular(self) -> Array:
@@ -178,8 +179,15 @@ class Ratings:
         order = np.argsort(-self.popularity, kind="stable")
         return order[self.by_item.lengths()[order] > 0]
 
-    def support(self, values: Array) -> Array:
-        return support(values, self.kind, self.scale)
+    @lazy
+    def support(self) -> Support:
+        """Called on values, says how strongly each speaks for its item: 1 for a like, and 0 for a dislike."""
+        return Support.of(self.kind, self.scale)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The range of the values that a visitor's history may hold."""
+        return self.declared.scale or (0.0 if self.kind == "counts" else -LARGEST_VALUE, LARGEST_VALUE)
 
     def history(self, user: Id) -> dict[Id, float]:
         """A user's ratings, by item."""
@@ -204,21 +212,6 @@ class Ratings:
             "rating": self.by_user.values,
         }
         return pl.DataFrame(columns if self.times is None else columns | {"time": self.times})
-
-
-def support(values: Array, kind: str, scale: tuple[float, float]) -> Array:
-    """How strongly each value speaks for its item: 1 for a like, ln(1 + count), and 0 for a dislike.
-
-    A rating supports by its size, unless it is below the middle of the scale. Scales are taken to start no higher
-    than 1, so that among ratings of only 4 and 5, a 4 is no dislike. One with negatives counts from its middle.
-    """
-    if kind == "likes":
-        return np.ones(values.shape)
-    if kind == "counts":
-        return np.log1p(values, dtype=np.float64)
-    low, high = scale
-    middle = (min(low, 1.0) + high) / 2
-    return np.maximum(values - middle, 0.0) if low < 0 else values * (values >= middle)
 
 
 def as_entries(columns: Columns, users: Array, items: Array, declared: Declared, like: float = 1.0) -> Entries:

@@ -11,10 +11,10 @@ from frostlane.cf.checks import check_choice
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs, slope_pairs
 from frostlane.cf.kernels.sums import add_differences
+from frostlane.cf.kernels.support import Support
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
-from frostlane.cf.ratings import support
 from frostlane.cf.results import Contribution
 
 VARIANTS = ("weighted", "plain", "item-means")
@@ -29,7 +29,7 @@ def slopes(targets: Rows, selves: Array, against: Rows, pairs: Pairs, sources: R
 
 def evidence(predictions: Array, overlaps: Array, lengths: Array, kind: str, scale: tuple[float, float]) -> Array:
     """From `slopes` and the lengths of the histories; NaN where there is none."""
-    scores = support(predictions.clip(*scale), kind, scale) * overlaps / np.maximum(lengths, 1)
+    scores = Support.of(kind, scale)(predictions.clip(*scale)) * overlaps / np.maximum(lengths, 1)
     return np.where((scores > 0) & ~np.isnan(predictions), scores, np.nan)
 
 

@@ -20,7 +20,7 @@ class Collection(NamedTuple):
 
 
 def weighted(name: str, values: Array) -> Array:
-    """The weightings that need nothing but the value. For TF-IDF and BM25, the damping that their support gets."""
+    """The weightings that need nothing but the value."""
     if name == "none":
         return values
     return np.ones(len(values)) if name == "binary" else np.log1p(values)

@@ -1,13 +1,26 @@
 """Similarities from sums, and each row's nearest neighbours among a block of other rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, span
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
 from frostlane.cf.kernels.select import Picks, keep_best, pick_from_line
-from frostlane.cf.kernels.sums import COUNT, XX, XY, YY, Lines, X, Y, add_moments, add_products
+from frostlane.cf.kernels.sums import (
+    COUNT,
+    LANES,
+    LISTED,
+    XX,
+    XY,
+    YY,
+    Lines,
+    X,
+    Y,
+    add_moments,
+    add_products,
+    blank_moments,
+)
 
 COSINE, JACCARD, LOG_LIKELIHOOD, PEARSON, CORATED, BASELINE_PEARSON, MSD, EUCLIDEAN = range(8)
 
@@ -54,16 +67,18 @@ class Workspace(NamedTuple):
     @classmethod
     def of_size(cls, width: int, formula: Formula) -> "Workspace":
         return cls(
-            np.zeros(width * (6 if formula.needs_moments else 1)), np.empty(width, np.float32), Picks.of_size(width)
+            blank_moments(width) if formula.needs_moments else np.zeros(width),
+            np.empty(width, np.float32),
+            Picks.of_size(width),
         )
 
 
-@kernel
+@loop
 def _deviance(observed: float, row_total: float, column_total: float, total: float) -> float:
     return observed * np.log(observed * total / (row_total * column_total)) if observed > 0 else 0.0
 
 
-@kernel
+@loop
 def _of_sets(formula: Formula, n: float, size: float, other_size: float) -> float:
     if n < formula.min_overlap:
         return np.nan
@@ -87,16 +102,16 @@ def _cosine(product: float, size: float, other_size: float) -> float:
     return product * (size * other_size)
 
 
-@kernel
+@loop
 def of_product(formula: Formula, product: float, size: float, other_size: float) -> float:
     if formula.code == COSINE:
         return _cosine(product, size, other_size)
     return _of_sets(formula, product, size, other_size)
 
 
-@kernel
-def of_moments(formula: Formula, moments: Array, other: int, size: float, other_size: float) -> float:
-    at, code = other * 6, formula.code
+@loop
+def of_moments(formula: Formula, moments: Array, other: Any, size: float, other_size: float) -> float:
+    at, code = other * LANES, formula.code
     n, xy, xx, yy = moments[at + COUNT], moments[at + XY], moments[at + XX], moments[at + YY]
     if n < formula.min_overlap:
         return np.nan
@@ -125,7 +140,7 @@ def _as_weight(similarity: float, least: np.float32) -> np.float32:
     return weight if (weight >= least) & (abs(similarity) > _ROUNDING) else np.float32(0)
 
 
-@kernel
+@loop
 def _pick_by_scan(queries: Queries, row: int, others: Others, formula: Formula, k: int, room: Workspace) -> int:
     sums, line, sizes, size = room.sums, room.line, others.sizes, queries.sizes[row]
     least = np.float32(formula.least)
@@ -140,7 +155,7 @@ def _pick_by_scan(queries: Queries, row: int, others: Others, formula: Formula, 
     return pick_from_line(line, len(line), k, room.picks)
 
 
-@kernel
+@loop
 def _pick_by_retracing(queries: Queries, row: int, others: Others, formula: Formula, k: int, room: Workspace) -> int:
     """Find the few sums that were touched by walking the same entries again."""
     sums, sizes, size, against = room.sums, others.sizes, queries.sizes[row], others.lines.rows
@@ -156,7 +171,7 @@ def _pick_by_retracing(queries: Queries, row: int, others: Others, formula: Form
     return keep_best(room.picks, int(count), k)
 
 
-@kernel
+@loop
 def _append(picks: Picks, count: int, found: Rows, row: int) -> None:
     first = np.uint64(found.starts[row])
     for place in span(0, count):
@@ -164,7 +179,7 @@ def _append(picks: Picks, count: int, found: Rows, row: int) -> None:
     found.starts[row + 1] = found.starts[row] + count
 
 
-@kernel
+@loop
 def nearest_by_products(
     queries: Queries, others: Others, formula: Formula, k: int, room: Workspace, found: Rows
 ) -> None:
@@ -179,25 +194,42 @@ def nearest_by_products(
         _append(room.picks, count, found, row)
 
 
-@kernel
+@loop
 def nearest_by_moments(
     queries: Queries, others: Others, formula: Formula, k: int, room: Workspace, found: Rows
 ) -> None:
     moments, positions, weights = room.sums, room.picks.positions, room.picks.weights
     least = np.float32(formula.least)
     for row in range(len(queries.selves)):
-        count = np.uint64(0)
-        for place in span(0, add_moments(queries.rows, row, others.lines.rows, moments, positions)):
+        count, work = np.uint64(0), add_moments(queries.rows, row, others.lines.rows, moments)
+        for place in span(0, _list_reached(queries.rows, row, others.lines.rows, work, room)):
             other = np.int64(positions[place])
             weight = _as_weight(of_moments(formula, moments, other, queries.sizes[row], others.sizes[other]), least)
-            for lane in range(6):
-                moments[other * 6 + lane] = 0
+            for lane in span(0, LANES):
+                moments[np.uint64(other * LANES) + lane] = 0
             positions[count], weights[count] = other, weight
             count += np.uint64((weight != 0) & (other != queries.selves[row]))
         _append(room.picks, keep_best(room.picks, int(count), k), found, row)
 
 
-@kernel
+@loop
+def _list_reached(queries: Rows, row: int, against: Rows, work: int, room: Workspace) -> int:
+    """List the others that share a column with a row: by a scan of all, or if they are few by retracing."""
+    reached, count = room.picks.positions, np.uint64(0)
+    if 2 * work > against.width:
+        for other in range(against.width):
+            reached[count] = other
+            count += np.uint64(room.sums[other * LANES + COUNT] != 0)
+        return int(count)
+    for entry in entries_of(queries, row):
+        for match in entries_of(against, queries.columns[entry]):
+            reached[count] = against.columns[match]
+            count += np.uint64(room.sums[against.columns[match] * LANES + LISTED] == 0)
+            room.sums[against.columns[match] * LANES + LISTED] = 1
+    return int(count)
+
+
+@loop
 def merge_nearest(left: Rows, right: Rows, k: int, picks: Picks, found: Rows) -> None:
     """Row by row, the k nearest of two tables that share no neighbour."""
     for row in range(len(left.starts) - 1):

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = NDArray[Any]
 
+# For kernels that allocate nothing. Counting references to their arrays would cost more than a short call's work.
+loop = kernel(_nrt=False)
+
 
 class Rows(NamedTuple):
     """Compressed sparse rows. Row r holds the entries `starts[r]:starts[r + 1]`; a stored 0 is a value."""
@@ -146,7 +149,7 @@ def entries_of(rows: Rows, row: Any) -> range:
     return range(np.uint64(rows.starts[row]), np.uint64(rows.starts[np.int64(row) + 1]))
 
 
-@kernel
+@loop
 def first_from(columns: Array, first: int, stop: int, column: int) -> int:
     """The first entry of `first:stop` whose column is at least `column`."""
     while first < stop:
@@ -191,7 +194,7 @@ def _reach(starts: Array, columns: Array, other_starts: Array) -> Array:
     return counts
 
 
-@kernel
+@loop
 def _copy_rows(rows: Rows, firsts: Array, taken: Rows) -> None:
     for row in range(len(firsts)):
         source, target = np.uint64(firsts[row]), np.uint64(taken.starts[row])
@@ -200,7 +203,7 @@ def _copy_rows(rows: Rows, firsts: Array, taken: Rows) -> None:
             taken.values[target + step] = rows.values[source + step]
 
 
-@kernel
+@loop
 def _count_up(keys: Array, starts: Array) -> None:
     """Make `starts[key + 1]` the first place of each key. Placing the entries moves it on to the key's end."""
     for key in keys:
@@ -210,7 +213,7 @@ def _count_up(keys: Array, starts: Array) -> None:
         starts[key], total = total, total + starts[key]
 
 
-@kernel
+@loop
 def _transpose(rows: Rows, turned: Rows) -> None:
     _count_up(rows.columns, turned.starts)
     next_free = turned.starts[1:]
@@ -223,7 +226,7 @@ def _transpose(rows: Rows, turned: Rows) -> None:
             turned.values[place] = rows.values[entry]
 
 
-@kernel
+@loop
 def _group(keys: Array, starts: Array, order: Array) -> None:
     _count_up(keys, starts)
     next_free = starts[1:]
@@ -235,7 +238,7 @@ def _group(keys: Array, starts: Array, order: Array) -> None:
 def grouped(keys: Array, key_count: int) -> tuple[Array, Array]:
     """A stable counting sort: where each key's group starts, and the order that sorts the keys."""
     starts, order = np.zeros(key_count + 1, np.int64), np.empty(len(keys), np.int64)
-    _group(np.require(keys, np.uint32, "CW"), starts, order)
+    _group(np.require(keys, np.uint32, ["C", "W"]), starts, order)
     return starts, order
 
 
@@ -246,7 +249,7 @@ def spliced(stored: Array, leaving: Array, arriving: Array, added: Array) -> Arr
     return result
 
 
-@kernel
+@loop
 def _splice(stored: Array, leaving: Array, arriving: Array, added: Array, result: Array) -> None:
     read = written = left = arrived = 0
     while written < len(result):

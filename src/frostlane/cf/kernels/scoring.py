@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, span
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
 from frostlane.cf.kernels.select import Picks, pick_from_line
-from frostlane.cf.kernels.sums import Lines, add_differences, add_products
-from frostlane.cf.kernels.top import Lists, beats, clear, replace_worst, sort_heap
+from frostlane.cf.kernels.sums import add_differences
 
 
 class Pairs(NamedTuple):
@@ -38,7 +37,7 @@ class Tally(NamedTuple):
     """Σ s·v / Σ|s|; or else Σ s·v, where that is positive."""
 
 
-@kernel
+@loop
 def contributors(line: Array, sources: Rows, source: int, k: int, gathered: Array, picks: Picks) -> int:
     """Pick the entries of a source that are the k nearest by `line`. Positions count from the source's first entry."""
     first = np.uint64(sources.starts[source])
@@ -71,7 +70,7 @@ def weigh_pairs(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally, pic
             line[neighbours.columns[entry]] = 0
 
 
-@kernel
+@loop
 def slope_of(sums: Array, sources: Rows, source: int, weighted: bool) -> tuple[float, float]:
     """One target's prediction from its `add_differences`, and the number of co-ratings behind it."""
     total = overlap = terms = 0.0
@@ -103,7 +102,7 @@ def slope_pairs(
         _reset(targets, target, against, sums)
 
 
-@kernel
+@loop
 def _reset(queries: Rows, row: int, against: Rows, sums: Array) -> None:
     work = 0
     for entry in entries_of(queries, row):
@@ -115,66 +114,3 @@ def _reset(queries: Rows, row: int, against: Rows, sums: Array) -> None:
     for entry in entries_of(queries, row):
         for match in entries_of(against, queries.columns[entry]):
             sums[against.columns[match]] = 0
-
-
-@kernel
-def all_products(queries: Rows, lines: Lines, table: Array) -> None:
-    """Into a table of zeros, each query row's positive Σxy, and NaN for the rest."""
-    for row in range(len(table)):
-        totals = table[row]
-        add_products(queries, row, lines, totals)
-        for position in range(len(totals)):
-            totals[position] = totals[position] if totals[position] > 0 else np.nan
-
-
-# The smallest score that counts as evidence.
-_ANY = 5e-324
-_STRIDE = 64
-
-
-@kernel
-def best_products(queries: Rows, lines: Lines, barred: Rows, allowed: Array, lists: Lists) -> None:
-    """For each query row, the columns with the largest positive Σxy."""
-    totals = np.zeros(lines.rows.width)
-    for row in range(len(lists.scores)):
-        work = add_products(queries, row, lines, totals)
-        for entry in entries_of(barred, row):
-            totals[barred.columns[entry]] = 0
-        positions, scores = lists.positions[row], lists.scores[row]
-        clear(positions, scores)
-        if 4 * work > len(totals):
-            _rank_by_scan(totals, allowed, positions, scores)
-        else:
-            _rank_by_retracing(queries, row, lines.rows, totals, allowed, positions, scores)
-        sort_heap(positions, scores)
-
-
-@kernel
-def _rank_by_scan(totals: Array, allowed: Array, positions: Array, scores: Array) -> None:
-    worst = _ANY
-    for first in range(0, len(totals), _STRIDE):
-        stop, promising = min(first + _STRIDE, len(totals)), False
-        # Most stretches hold nothing better, and this test of a whole stretch runs in vector registers.
-        for position in span(first, stop):
-            promising |= totals[position] > worst
-        if promising:
-            for position in span(first, stop):
-                if totals[position] > worst and allowed[position]:
-                    replace_worst(positions, scores, len(scores), np.int64(position), totals[position])
-                    worst = max(scores[0], _ANY)
-    for position in range(len(totals)):
-        totals[position] = 0
-
-
-@kernel
-def _rank_by_retracing(
-    queries: Rows, row: int, against: Rows, totals: Array, allowed: Array, positions: Array, scores: Array
-) -> None:
-    worst = _ANY
-    for entry in entries_of(queries, row):
-        for match in entries_of(against, queries.columns[entry]):
-            position = against.columns[match]
-            total, totals[position] = totals[position], 0
-            if total >= worst and allowed[position] and beats(total, np.int64(position), scores[0], positions[0]):
-                replace_worst(positions, scores, len(scores), np.int64(position), total)
-                worst = max(scores[0], _ANY)

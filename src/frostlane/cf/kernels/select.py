@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, span
+from frostlane.cf.kernels.rows import Array, loop, span
+from frostlane.cf.kernels.vectors import STRETCH, flags_from, trailing_zeros
 
 
 class Picks(NamedTuple):
@@ -21,7 +22,7 @@ class Picks(NamedTuple):
         return cls(np.empty(size + 1, np.uint32), np.empty(size + 1, np.float32), np.empty(size + 1, np.float32))
 
 
-@kernel
+@loop
 def _count_from(weights: Array, size: int, bound: np.float32) -> int:
     count = np.int32(0)
     for place in span(0, size):
@@ -29,15 +30,23 @@ def _count_from(weights: Array, size: int, bound: np.float32) -> int:
     return int(count)
 
 
-@kernel(fastmath={"nnan", "nsz", "reassoc"})
+@loop
 def _extent(weights: Array, size: int) -> tuple[np.float32, np.float32]:
-    low = high = weights[0]
+    # Through integers, whose least and greatest the compiler finds in vector registers.
+    bits = weights.view(np.int32)
+    low = high = _ordered(bits[0])
     for place in span(0, size):
-        low, high = min(low, weights[place]), max(high, weights[place])
-    return low, high
+        low, high = min(low, _ordered(bits[place])), max(high, _ordered(bits[place]))
+    return np.int32(_ordered(low)).view(np.float32), np.int32(_ordered(high)).view(np.float32)
 
 
-@kernel
+@kernel(inline="always")
+def _ordered(bits: np.int32) -> np.int32:
+    """A float's bits as an integer that sorts as the float does, and back again."""
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+
+
+@loop
 def _cutoff(weights: Array, size: int, k: int, slack: int) -> tuple[np.float32, int]:
     """A bound that at least k of `size` weights reach, and how many do: at most `k + slack`, unless ties prevent it."""
     low, high = _extent(weights, size)
@@ -57,7 +66,7 @@ def _cutoff(weights: Array, size: int, k: int, slack: int) -> tuple[np.float32, 
     return low, reaching
 
 
-@kernel
+@loop
 def keep_best(picks: Picks, size: int, k: int) -> int:
     """Cut the first `size` picks down to the k largest, in their order. Of equal weights the lower position wins."""
     if size <= k:
@@ -73,7 +82,7 @@ def keep_best(picks: Picks, size: int, k: int) -> int:
     return int(kept)
 
 
-@kernel
+@loop
 def _last_tied(picks: Picks, size: int, bound: np.float32, surplus: int) -> np.uint32:
     """The highest position that stays, when `surplus` of those whose weight is `bound` must go."""
     tied, count = picks.spare.view(np.uint32), np.uint64(0)
@@ -93,12 +102,19 @@ def _last_tied(picks: Picks, size: int, bound: np.float32, surplus: int) -> np.u
     return np.uint32(low)
 
 
-@kernel
+@loop
 def pick_from_line(line: Array, size: int, k: int, picks: Picks) -> int:
     """Pick the k largest non-zero weights of a dense line. Their positions are their places in it."""
     bound = _lower_bound(line, size, k, picks.spare)
     positions, weights, count = picks.positions, picks.weights, np.uint64(0)
-    for place in span(0, size):
+    stretches = size - size % STRETCH if bound > 0 else 0
+    for first in range(0, stretches, STRETCH):
+        flags = flags_from(line, first, bound)
+        while flags:
+            positions[count] = first + np.int64(trailing_zeros(flags))
+            flags &= flags - np.uint64(1)
+            count += np.uint64(1)
+    for place in span(stretches, size):
         positions[count] = place
         count += np.uint64((line[place] >= bound) & (line[place] != 0))
     for place in span(0, count):
@@ -106,12 +122,13 @@ def pick_from_line(line: Array, size: int, k: int, picks: Picks) -> int:
     return keep_best(picks, int(count), k)
 
 
-@kernel(fastmath={"nnan", "nsz"})
+@kernel(_nrt=False, fastmath={"nnan", "nsz"})
 def _lower_bound(line: Array, size: int, k: int, maxima: Array) -> np.float32:
-    """Deal the line out into piles. The k-th largest of the piles' maxima is a bound that few more than k reach."""
+    """A bound that k or a few more reach. A long line is dealt out into piles, and the k-th largest maximum will do."""
     piles = (2 * k + 63) // 64 * 64
     if size < 3 * piles:
-        return np.float32(-np.inf)
+        bound = _cutoff(line, size, k, 0)[0] if size > k else np.float32(0)
+        return bound if bound > 0 else np.float32(-np.inf)
     for pile in span(0, piles):
         maxima[pile] = line[pile]
     for first in range(piles, size - piles + 1, piles):

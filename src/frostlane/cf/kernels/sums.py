@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, span
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
+from frostlane.cf.kernels.vectors import add_quadratics
 
-COUNT, XY, XX, YY, X, Y = range(6)
+COUNT, XY, XX, YY, X, Y, LISTED = range(7)
+LANES = 8
 
 # From this share of filled cells on, adding a whole line in vector registers beats scattering its entries.
 _DENSE_SHARE = 0.25
@@ -26,6 +27,9 @@ class Lines(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows, *, densify: bool = True) -> "Lines":
+        if densify and rows.values.dtype == np.float64 and _fit_single_precision(rows.values):
+            # Stars and likes lose nothing by this, and the sums are bound by how fast they can be read.
+            rows = rows.with_values(rows.values.astype(np.float32))
         full = np.flatnonzero((rows.lengths() >= _DENSE_SHARE * rows.width) & densify)
         places = np.full(rows.height, -1, np.int32)
         places[full] = np.arange(len(full))
@@ -34,7 +38,15 @@ class Lines(NamedTuple):
         return cls(rows, places, dense)
 
 
-@kernel
+@loop
+def _fit_single_precision(values: Array) -> bool:
+    for value in values:  # noqa: SIM110
+        if np.float32(value) != value:
+            return False
+    return True
+
+
+@loop
 def _fill_dense(rows: Rows, full: Array, dense: Array) -> None:
     for place in range(len(full)):
         line = dense[place]
@@ -42,7 +54,7 @@ def _fill_dense(rows: Rows, full: Array, dense: Array) -> None:
             line[rows.columns[entry]] = rows.values[entry]
 
 
-@kernel
+@loop
 def add_products(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
     """Add Σxy to `totals`. Returns the number of products."""
     against, work = lines.rows, 0
@@ -61,27 +73,29 @@ def add_products(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
     return work
 
 
-@kernel
-def add_moments(queries: Rows, row: int, against: Rows, moments: Array, reached: Array) -> int:
-    """Add the six sums of each pair to `moments`, which is flat. Lists the rows `reached`, and returns how many."""
-    count = np.uint64(0)
+def blank_moments(width: int) -> Array:
+    """Zeros in which the sums of each pair fill one cache line."""
+    spacious = np.zeros((width + 1) * LANES)
+    first = -spacious.ctypes.data % (LANES * 8) // 8
+    return spacious[first : first + width * LANES]
+
+
+@loop
+def add_moments(queries: Rows, row: int, against: Rows, moments: Array) -> int:
+    """Add the six sums of each pair to `moments`, in one vector operation. Returns the number of pairs."""
+    work = 0
     for entry in entries_of(queries, row):
-        x = queries.values[entry]
-        for match in entries_of(against, queries.columns[entry]):
-            other, y = against.columns[match], against.values[match]
-            at = np.int64(other) * 6
-            reached[count] = other
-            count += np.uint64(moments[at + COUNT] == 0)
-            moments[at + COUNT] += 1.0
-            moments[at + XY] += x * y
-            moments[at + XX] += x * x
-            moments[at + YY] += y * y
-            moments[at + X] += x
-            moments[at + Y] += y
-    return int(count)
+        shared, x = queries.columns[entry], queries.values[entry]
+        work += against.starts[shared + 1] - against.starts[shared]
+        constant = (1.0, 0.0, x * x, 0.0, x, 0.0, 0.0, 0.0)
+        linear = (0.0, x, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+        square = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0)
+        for match in entries_of(against, shared):
+            add_quadratics(moments, against.columns[match] * LANES, against.values[match], constant, linear, square)
+    return work
 
 
-@kernel
+@loop
 def add_differences(queries: Rows, row: int, against: Rows, sums: Array) -> None:
     """Add n to the real parts of `sums` and Σ(x - y) to the imaginary ones, so that both share a cache line."""
     for entry in entries_of(queries, row):

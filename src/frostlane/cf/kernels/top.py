@@ -1,11 +1,11 @@
 """The n best of a stream of scores. Of equal scores the lower position wins, which is the id that sorts first."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, first_from
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, first_from, loop
 
 
 class Lists(NamedTuple):
@@ -19,7 +19,7 @@ class Lists(NamedTuple):
         return cls(np.empty((count, length), np.int64), np.empty((count, length)))
 
 
-@kernel
+@loop
 def clear(positions: Array, scores: Array) -> None:
     """Start a heap whose root is its worst entry. It is full from the start, of entries that anything beats."""
     for place in range(len(scores)):
@@ -27,12 +27,12 @@ def clear(positions: Array, scores: Array) -> None:
 
 
 @kernel(inline="always")
-def beats(score: float, position: int, other_score: float, other_position: int) -> bool:
+def beats(score: float, position: Any, other_score: float, other_position: int) -> bool:
     return (score > other_score) | ((score == other_score) & (position < other_position))
 
 
-@kernel
-def replace_worst(positions: Array, scores: Array, size: int, position: int, score: float) -> None:
+@loop
+def replace_worst(positions: Array, scores: Array, size: int, position: Any, score: float) -> None:
     place = 0
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -45,7 +45,7 @@ def replace_worst(positions: Array, scores: Array, size: int, position: int, sco
     positions[place], scores[place] = position, score
 
 
-@kernel
+@loop
 def sort_heap(positions: Array, scores: Array) -> None:
     for last in range(len(scores) - 1, 0, -1):
         position, score = positions[last], scores[last]
@@ -53,7 +53,7 @@ def sort_heap(positions: Array, scores: Array) -> None:
         replace_worst(positions, scores, last, position, score)
 
 
-@kernel
+@loop
 def best_of_rows(table: Array, barred: Rows, allowed: Array, lists: Lists) -> None:
     """Rank each row of a dense table, which is overwritten. NaN is no score."""
     for row in range(len(table)):
@@ -107,7 +107,7 @@ def offer_columns(table: Array, first: int, barred: Rows, allowed: Array, lists:
                     worst[row] = lists.scores[row, 0]
 
 
-@kernel
+@loop
 def sort_heaps(lists: Lists) -> None:
     for row in range(len(lists.scores)):
         sort_heap(lists.positions[row], lists.scores[row])

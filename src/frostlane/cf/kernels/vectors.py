@@ -1,0 +1,55 @@
+"""Two vector operations that the compiler does not find by itself. LLVM fits them to whatever processor there is."""
+
+from typing import Any
+
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+__all__ = ["STRETCH", "add_quadratics", "flags_from", "trailing_zeros"]
+
+STRETCH = 64
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, first: Any, lanes: int) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    vector = ir.VectorType(context.get_data_type(array_type.dtype), lanes)
+    return builder.bitcast(builder.gep(data, [first]), vector.as_pointer())
+
+
+def _vector(builder: Any, values: list[Any]) -> Any:
+    vector = ir.Constant(ir.VectorType(values[0].type, len(values)), ir.Undefined)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, ir.IntType(32)(lane))
+    return vector
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def flags_from(_: Any, array: Any, first: Any, bound: Any) -> Any:
+    """Bit b is set where `array[first + b]` is at least `bound` and not zero, for a stretch of 64 floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_address(context, builder, array, arguments[0], arguments[1], STRETCH), align=4)
+        one = _vector(builder, [arguments[2]])
+        bounds = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), STRETCH), None))
+        reaching = builder.fcmp_ordered(">=", values, bounds)
+        filled = builder.fcmp_ordered("!=", values, ir.Constant(values.type, None))
+        return builder.bitcast(builder.and_(reaching, filled), ir.IntType(STRETCH))
+
+    return types.uint64(array, types.int64, array.dtype), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_quadratics(_: Any, array: Any, first: Any, y: Any, constant: Any, linear: Any, square: Any) -> Any:
+    """`array[first + lane] += constant[lane] + y * (linear[lane] + y * square[lane])`, for tuples of floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = range(constant.count)
+        address = _address(context, builder, array, arguments[0], arguments[1], len(lanes))
+        ys = _vector(builder, [arguments[2]] * len(lanes))
+        a, b, c = (_vector(builder, [builder.extract_value(terms, lane) for lane in lanes]) for terms in arguments[3:])
+        term = builder.fadd(a, builder.fmul(ys, builder.fadd(b, builder.fmul(ys, c))))
+        builder.store(builder.fadd(builder.load(address, align=8), term), address, align=8)
+
+    return types.void(array, types.int64, types.float64, constant, linear, square), generate
