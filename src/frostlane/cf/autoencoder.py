@@ -27,7 +27,7 @@ class ItemForm(NamedTuple):
         return product(histories, self.matrix)
 
     def weights(self, sources: Array, target: int) -> Array:
-        return self.matrix[sources, target].astype(np.float64)
+        return np.asarray(self.matrix[sources, target], np.float64)
 
 
 class UserForm(NamedTuple):
@@ -52,11 +52,12 @@ class UserForm(NamedTuple):
         # For a row of X, K·X·xᵀ is a column of I − λK, so only visitors need the products.
         mixtures = self.matrix[users] * np.float32(-self.ridge)
         mixtures[np.arange(len(users)), users] += 1
-        for visitor in np.flatnonzero(users < 0):
+        for visitor in np.flatnonzero(users < 0).tolist():
             mixtures[visitor] = self._mixture(histories.window(visitor, visitor + 1))
         table = product(self.by_item, np.ascontiguousarray(mixtures.T)).T
         table[histories.owners(), histories.columns] -= histories.values * self.diagonal[histories.columns]
-        return np.divide(table, 1 - self.diagonal, order="C")
+        scores: Array = np.divide(table, 1 - self.diagonal, order="C")
+        return scores
 
     def weights(self, sources: Array, target: int) -> Array:
         mixture = product(self.by_item.window(target, target + 1), self.matrix).astype(np.float32)

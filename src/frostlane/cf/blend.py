@@ -122,7 +122,7 @@ class Blend(Model):
 
 
 def _evidence_and_peaks(model: Model, profiles: Profiles) -> tuple[Array, Array]:
-    table = np.require(model._scores(profiles, "evidence"), np.float64, "CW")
+    table = np.ascontiguousarray(model._scores(profiles, "evidence"), np.float64)
     return table, peaks(table, profiles.rows)
 
 

@@ -109,6 +109,6 @@ class Factors(Model):
         return {"items": self._of_items}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._of_items = np.require(state["items"], np.float64, "CW")
+        self._of_items = np.ascontiguousarray(state["items"], np.float64)
         if self._of_items.shape != (len(self.ratings.items), self.factors):
             raise ValueError("the factors have the wrong shape")

@@ -18,9 +18,13 @@ from frostlane.errors import InputError
 
 MOST_COMBINATIONS = 10_000
 
-_KNN_FOR_PREDICTION = {"similarity": ["cosine", "pearson", "adjusted-cosine", "baseline-pearson"], "k": [20, 40, 80]}
-_KNN_FOR_RANKING = {"k": [20, 40, 100, 200], "shrinkage": [0, 10, 100]}
-_USUAL_GRIDS: dict[str, Mapping[str, list[Any]]] = {
+_Grid = Mapping[str, list[Any]]
+_KNN_FOR_PREDICTION: _Grid = {
+    "similarity": ["cosine", "pearson", "adjusted-cosine", "baseline-pearson"],
+    "k": [20, 40, 80],
+}
+_KNN_FOR_RANKING: _Grid = {"k": [20, 40, 100, 200], "shrinkage": [0, 10, 100]}
+_USUAL_GRIDS: dict[str, _Grid] = {
     "SlopeOne": {"variant": ["weighted", "plain", "item-means"]},
     "EASE": {"regularization": [20, 60, 200, 600, 2000], "damping": [0, 0.25]},
     "Factors": {"factors": [8, 16, 32], "regularization": [10, 20, 40]},
@@ -63,11 +67,11 @@ def tune(
     return Tuning(model.clone(**best).fit(ratings), best, table)
 
 
-def _usual_grid(model: Model, metric: str) -> Mapping[str, list[Any]]:
+def _usual_grid(model: Model, metric: str) -> _Grid:
     """Without the settings that the model was given, which the caller has thereby fixed."""
     name, settings = type(model).__name__, model.settings()
     if "similarity" in settings:
-        grid: Mapping[str, list[Any]] = _KNN_FOR_PREDICTION if metric in PREDICTION_METRICS else _KNN_FOR_RANKING
+        grid = _KNN_FOR_PREDICTION if metric in PREDICTION_METRICS else _KNN_FOR_RANKING
     else:
         grid = _USUAL_GRIDS.get(name, {})
     if free := {key: values for key, values in grid.items() if settings[key] == getattr(type(model), key)}:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frostlane.cf.algorithm import Profiles
+from frostlane.cf.algorithm import Profiles, Wanted
 from frostlane.cf.baselines import Baselines
 from frostlane.cf.checks import check_number
 from frostlane.cf.kernels.rows import Array
+from frostlane.cf.kernels.top import Lists, fill_up
+from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.results import Contribution
 
@@ -44,8 +46,39 @@ class OnBaselines(Model):
         ]
 
 
+class _SameForAll(OnBaselines):
+    """Evidence is a figure for the item plus one for the user, so all lists follow one order.
+
+    Someone with no history has no evidence, and gets the fill-ins that every model gives, labelled as such.
+    """
+
+    _merits: Array
+    """Of each item, or NaN."""
+
+    def _lifts(self, profiles: Profiles) -> Array:
+        return np.where(profiles.rows.lengths() > 0, 0.0, np.nan)
+
+    def _evidence(self, profiles: Profiles) -> Array:
+        table: Array = self._lifts(profiles)[:, None] + self._merits
+        return table
+
+    @lazy
+    def _order(self) -> Array:
+        return np.argsort(-self._merits, kind="stable")[: np.count_nonzero(~np.isnan(self._merits))]
+
+    def _top(self, profiles: Profiles, wanted: Wanted) -> Lists:
+        if wanted.rank_by != "evidence":
+            return super()._top(profiles, wanted)
+        lists = Lists.empty(len(profiles.users), wanted.n)
+        lists.positions.fill(-1)
+        fill_up(lists, self._order, wanted.barred, wanted.allowed, 0.0)
+        scores = self._lifts(profiles)[:, None] + self._merits[lists.positions]
+        listed = (lists.positions >= 0) & ~np.isnan(scores)
+        return Lists(np.where(listed, lists.positions, -1), np.where(listed, scores, -np.inf))
+
+
 @dataclass(eq=False)
-class Baseline(OnBaselines):
+class Baseline(_SameForAll):
     """μ + b_u + b_i (Koren 2010). It ranks by the same figure, so everyone gets the best-rated items."""
 
     user_damping: float = 15.0
@@ -61,20 +94,22 @@ class Baseline(OnBaselines):
         self._offsets = Baselines.fit(
             by_user, by_item, user_damping=float(self.user_damping), item_damping=float(self.item_damping)
         )
+        self._merits = self._offsets.mean + self._offsets.items
 
     @property
     def _baselines(self) -> Baselines:
         return self._offsets
 
-    def _evidence(self, profiles: Profiles) -> Array:
-        return _for_those_with_a_history(self._scores(profiles, "prediction"), profiles)
+    def _lifts(self, profiles: Profiles) -> Array:
+        lifts: Array = super()._lifts(profiles) + self._offsets.of_histories(profiles.rows)
+        return lifts
 
     def _explain_evidence(self, profile: Profiles, item: int) -> list[Contribution]:
         return self._explain(profile, item, "prediction") if len(profile.rows.values) else []
 
 
 @dataclass(eq=False)
-class Popular(OnBaselines):
+class Popular(_SameForAll):
     """Ranks items by how many users like them. Its predicted ratings are the baseline's."""
 
     relevant: float | None = None
@@ -90,10 +125,7 @@ class Popular(OnBaselines):
             counts = self.ratings.popularity
         else:
             counts = np.bincount(rows.columns[rows.values >= self.relevant], minlength=rows.width)
-        self._counts = np.where(counts > 0, counts, np.nan)
-
-    def _evidence(self, profiles: Profiles) -> Array:
-        return _for_those_with_a_history(np.tile(self._counts, (len(profiles.users), 1)), profiles)
+        self._merits = np.where(counts > 0, counts, np.nan)
 
     def _explain_evidence(self, profile: Profiles, item: int) -> list[Contribution]:
         count = float(self._evidence(profile)[0, item])
@@ -102,10 +134,4 @@ class Popular(OnBaselines):
 
 def baseline_table(baselines: Baselines, profiles: Profiles) -> Array:
     table: Array = baselines.mean + baselines.of_histories(profiles.rows)[:, None] + baselines.items
-    return table
-
-
-def _for_those_with_a_history(table: Array, profiles: Profiles) -> Array:
-    """A stranger gets the fill-ins that every model gives, labelled as such."""
-    table[profiles.rows.lengths() == 0] = np.nan
     return table

@@ -1,6 +1,7 @@
 """How commands print: results on stdout in the chosen format, notes and progress on stderr."""
 
 import codecs
+import errno
 import io
 import json
 import math
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from frostlane.errors import InputError
 from frostlane.progress import progress as progress
 
 if TYPE_CHECKING:
@@ -75,10 +77,13 @@ def _write(pieces: Iterable[str], format: Format) -> None:
     try:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python flushes once more at exit, so that needs a place to go.
+    except OSError as error:
+        # Python flushes once more at exit, so that needs a place to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit from None
+        # The reader, such as `head`, has all it wants. Windows calls a closed pipe an invalid argument.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
+            raise typer.Exit from None
+        raise InputError(f"Cannot write the results: {error.strerror}.") from error
 
 
 def _plain(value: Any) -> Any:
@@ -142,7 +147,7 @@ def _aligned(column: "pl.Series") -> "pl.Series":
     lengths = cells.str.len_chars().cast(pl.Int64)
     beyond_ascii = cells.filter(cells.str.len_bytes() != lengths).unique()
     extra = cells.replace_strict({cell: _extra_width(cell) for cell in beyond_ascii}, default=0, return_dtype=pl.Int64)
-    padded_lengths = (lengths + extra).max() - extra
+    padded_lengths = -extra + (lengths + extra).max()
     return cells.str.pad_start(padded_lengths) if column.dtype.is_numeric() else cells.str.pad_end(padded_lengths)
 
 

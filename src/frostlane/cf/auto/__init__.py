@@ -58,8 +58,9 @@ class Auto(Model):
         self._choices: dict[str, Choice] = {}
         if self.task != "prediction":
             self._choices["ranking"] = choose_ranker(ratings, fold, self.relevant, self.memory_mb, self.seed)
-        if self.task != "ranking":
-            self._choices["prediction"] = choose_predictor(ratings, fold)
+        # Likes are all one value, so there is nothing to predict.
+        if self.task != "ranking" and ratings.kind != "likes":
+            self._choices["prediction"] = choose_predictor(fold)
         del fold
         chosen = {task: choice.model for task, choice in self._choices.items()}
         self._ranker = chosen.get("ranking", Popular()).clone().fit(ratings)

@@ -23,9 +23,7 @@ _MOST_MODELS = 5
 _MOST_PAIRS_PER_RATING, _AFFORDABLE_PAIRS = 1000, 1e9
 
 
-def choose_predictor(ratings: Ratings, fold: Fold | None) -> Choice:
-    if ratings.kind == "likes":
-        return Choice("prediction", Baseline(), "rmse")
+def choose_predictor(fold: Fold | None) -> Choice:
     if fold is None or len(fold.test) < _FEWEST_PAIRS:
         return Choice("prediction", Blend([Baseline(), ItemKNN()]), "rmse")
     test = PredictionTest(fold)

@@ -94,7 +94,8 @@ def _neighbour_models(train: Ratings) -> list[Model]:
 def _weights(gains_of: Callable[[Array], Array], count: int, blending: bool) -> Array:
     """Start from the first model unless another is better, and add each of the rest if that clearly helps."""
     alone = np.eye(count)
-    weights, best_gains = alone[0], gains_of(alone[0])
+    weights: Array = alone[0]
+    best_gains = gains_of(weights)
     for other in alone[1:]:
         if _is_better(gains := gains_of(other), best_gains, 1):
             weights, best_gains = other, gains

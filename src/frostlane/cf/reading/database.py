@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -63,7 +64,7 @@ def _select(connection: sql.Connection, name: str, named: Mapping[str, Column | 
                     f'Is {column.key!r} the rating? Name it with rating=, or give rating="none" for likes.'
                 )
     # Without their types, so that values come as the driver gives them, even where SQLite holds another type.
-    query = sql.select(*map(sql.column, picked.values())).select_from(table)
+    query: sql.Select[Any] = sql.select(*map(sql.column, picked.values())).select_from(table)
     batches = [pl.DataFrame(schema=dict.fromkeys(picked, pl.String))]
     for rows in connection.execution_options(stream_results=True).execute(query).partitions(_BATCH_ROWS):
         texts = [[None if value is None else str(value) for value in column] for column in zip(*rows, strict=True)]

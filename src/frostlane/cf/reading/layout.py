@@ -131,7 +131,7 @@ def _roles_by_place(numbers: Sequence[str], named: Mapping[str, Column | None]) 
     return {role: number for role, number in picked.items() if role not in unwanted}
 
 
-def _first_row(sample: list[Row], named: Mapping[str, Column | None], header: bool | None) -> tuple[int, bool]:
+def _first_row(sample: Sequence[Row], named: Mapping[str, Column | None], header: bool | None) -> tuple[int, bool]:
     """The first row below any title, and whether it is a header."""
     top = sample[:_MOST_TITLE_ROWS]
     if header is not False:
@@ -148,7 +148,7 @@ def _first_row(sample: list[Row], named: Mapping[str, Column | None], header: bo
     return next((index for index, row in enumerate(top) if not _is_remark(row)), 0), False
 
 
-def _is_header(row: Row, below: list[Row]) -> bool:
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
     """For a row of unknown words: headings are no numbers, do not come again as values, and stand above numbers."""
     others = [other for other in below if other != row]
     columns = list(zip(*others, strict=True))
@@ -185,7 +185,7 @@ def _under_header(body: pl.DataFrame, header: pl.DataFrame) -> pl.DataFrame:
     return body.filter(~copies.to_series()) if copies.to_series().any() else body
 
 
-def _refuse_spare_numbers(names: list[str], picked: Mapping[str, str], rows: list[Row]) -> None:
+def _refuse_spare_numbers(names: list[str], picked: Mapping[str, str], rows: Sequence[Row]) -> None:
     for name, column in zip(names, zip(*rows, strict=True), strict=False):
         if name not in picked.values() and bare_name(name) not in _USUAL_NAMES and _mostly_numbers(column):
             raise InputError(f'Is {name!r} the rating? Name it with rating=, or give rating="none" for likes.')

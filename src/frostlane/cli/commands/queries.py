@@ -67,7 +67,7 @@ def recommend(
         return
     opened = _opened(source, settings, data, file, rank_by)
     items = opened.ratings.items
-    options = ranking | {"candidates": id_list(candidates, items), "exclude": id_list(exclude, items)}
+    options: dict[str, Any] = ranking | {"candidates": id_list(candidates, items), "exclude": id_list(exclude, items)}
     if history:
         visitor = history_of(history + (more_history or []), items)
         found = opened.fitted().recommend(history=visitor, n=n, **options)
@@ -164,7 +164,7 @@ def similar(
         if user
         else model.similar(group, n, candidates=id_list(candidates, items), exclude=id_list(exclude, items))
     )
-    rows = [{role: each[0], "score": each.score, "rank": rank} for rank, each in enumerate(found, 1)]
+    rows = [{role: each[0], "score": each[1], "rank": rank} for rank, each in enumerate(found, 1)]
     print_rows(rows, format, [role, "score", "rank"])
 
 

@@ -76,7 +76,10 @@ def read(source: str, data: DataOptions, file: FileOptions) -> cf.Ratings:
 
 def read_pairs(source: str, file: FileOptions) -> pl.DataFrame:
     """Users and items, in the file's order. Other columns are passed over."""
-    return read_rows(source, **file.given() | {"rating": "none", "time": "none"})
+    try:
+        return read_rows(source, **file.given() | {"rating": "none", "time": "none"})
+    except InputError as error:
+        raise InputError(f"In the file of pairs, which is best headed user,item: {error}") from error
 
 
 def say_choices(model: cf.Model) -> None:
