@@ -8,6 +8,8 @@ import pytest
 from django.conf import settings
 from django.test import Client
 
+from frostlane.web.children import load_kernels
+
 DESKTOP, PHONE = 1440, 390
 
 
@@ -17,6 +19,7 @@ def chromium():
 
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     assert program, "The browser tests need Chromium on PATH."
+    load_kernels()  # Or the first page could time out while they compile.
     # Playwright's blocking API keeps an event loop in this thread, which Django mistakes for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     with sync_playwright() as playwright:

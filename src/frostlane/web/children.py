@@ -31,7 +31,7 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _load_kernels() -> None:
+def load_kernels() -> None:
     """An app that uses kernels has a `warmup.warm_up`, which compiles them or loads them from the cache."""
     for app in settings.FROSTLANE_APPS:
         if importlib.util.find_spec(name := f"frostlane.web.{app}.warmup"):
@@ -51,7 +51,7 @@ def web_application() -> Callable[..., Any]:
     application: Callable[..., Any] = get_wsgi_application()
     # Pay for imports, kernels and the board now, so that the first visitor does not.
     get_resolver().url_patterns  # noqa: B018
-    _load_kernels()
+    load_kernels()
     _load_board()
     if settings.TRUSTED_PROXIES:
         application = wrap_wsgi_with_proxy_headers(application, settings.TRUSTED_PROXIES)
@@ -64,6 +64,6 @@ def work(compiled: Connection) -> None:
     # Ctrl+C reaches the whole process group, and it is the parent that stops this one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     django.setup()
-    _load_kernels()
+    load_kernels()
     compiled.send(True)
     call_command("worker", skip_checks=True)

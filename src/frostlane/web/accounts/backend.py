@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from frostlane.web.accounts.models import User
 
 
-class ThrottledBackend(AxesStandaloneBackend, ModelBackend):  # type: ignore[misc]
+class ThrottledBackend(AxesStandaloneBackend, ModelBackend):
     def authenticate(
         self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **more: Any
     ) -> User | None:

@@ -50,7 +50,7 @@ class Board:
         self._by_name: dict[Hashable, list[tuple[AnyListing, Listing]]] = defaultdict(list)
         self._claimed: set[int] = set()
         for pks in in_batches([pk for pk in _resembling(company, kind, rows) if pk not in claimed]):
-            for listing in KINDS[kind].objects.for_page().filter(pk__in=pks):
+            for listing in KINDS[kind].objects.for_page().filter(pk__in=pks).order_by("pk"):
                 terms = listing.to_domain()
                 self._by_terms[terms_of(terms)].append(listing)
                 for name in (listing.pk, listing.reference, _asset(terms)):
@@ -59,7 +59,9 @@ class Board:
     def claim_same(self, row: Listing) -> AnyListing | None:
         reference, _pk = split_id(row.id)
         same = self._by_terms.get(terms_of(row), []) if self._by_terms else []
-        return self._claim([one for one in same if not reference or one.reference in ("", reference)])
+        # Its namesake first, or it could take the only listing that a later row matches.
+        namesake = self._claim([one for one in same if one.reference == reference])
+        return namesake or self._claim([one for one in same if not reference or not one.reference])
 
     def claim_changed(self, row: Listing) -> AnyListing | None:
         reference, pk = split_id(row.id)
