@@ -71,7 +71,8 @@ _ADDRESS = re.compile(
 
 def mask(text: str) -> str:
     """The text with phone numbers, e-mail addresses, messenger ids and links replaced by dots."""
-    pieces, shown_from = [], 0
+    pieces: list[str] = []
+    shown_from = 0
     for start, end in sorted(_contacts(text)):
         if start > shown_from or not pieces:
             pieces += [text[shown_from:start], "•••"]

@@ -33,6 +33,7 @@ def seed() -> None:
 
 
 def _make_accounts() -> None:
+    joined = timezone.now() - timedelta(days=PAST_DAYS + 2)
     for role, flag, firms in (
         ("shipper", "ships", SHIPPERS),
         ("carrier", "carries", CARRIERS),
@@ -41,7 +42,9 @@ def _make_accounts() -> None:
         for number, firm in enumerate(firms, 1):
             name = role if number == 1 else f"{role}{number}"
             contact = {"contact_name": "示例 Sample", "phone": "000-0000-0000", "email": f"{name}@sample.invalid"}
-            company = Company.objects.create(name=firm.name, verified=True, **contact, **{flag: True})
+            company = Company.objects.create(
+                name=firm.name, verified=True, created_at=joined, **contact, **{flag: True}
+            )
             # No password: the demo's buttons are the only way in.
             User.objects.create_user(name, company=company, is_manager=True)
     User.objects.create_user("dispatcher", is_dispatcher=True)

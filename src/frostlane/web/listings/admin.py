@@ -13,9 +13,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.errors import InputError
-from frostlane.freight.goods import FAMILIES, TRAITS
 from frostlane.freight.rules import LIMITS, Rules
 from frostlane.web.listings import changes, reference, services
+from frostlane.web.listings.forms.goods import OwnGoodsForm
 from frostlane.web.listings.models import Cargo, Location, OwnGoods, OwnPlace, Presets, RoadDistance, Store, Truck
 
 
@@ -68,12 +68,8 @@ class OwnPlaceAdmin(ReferenceAdmin):
 
 @admin.register(OwnGoods)
 class OwnGoodsAdmin(ReferenceAdmin):
-    list_display = ["__str__", "english", "min_c", "max_c", "traits"]
-
-    def get_form(self, *arguments: Any, **options: Any) -> Any:
-        words = {"traits": TRAITS, "family": FAMILIES}
-        hints = {name: gettext("Any of these, with spaces between: %s") % " ".join(words[name]) for name in words}
-        return super().get_form(*arguments, help_texts=hints, **options)
+    list_display = ["__str__", "english", "min_c", "max_c"]
+    form = OwnGoodsForm
 
 
 class _PlaceName(forms.CharField):

@@ -25,6 +25,6 @@ def _column(field: "models.Field[Any, Any]", rows: Sequence[models.Model], conne
     values = [getattr(row, field.attname) for row in rows]
     if isinstance(field, models.JSONField):
         return [field.get_db_prep_save(value, connection) for value in values]
-    # Sheets repeat their values. The two readings of an hour that daylight saving repeats compare equal, but for `fold`.
+    # Sheets repeat their values. Only `fold` tells apart the two readings of the hour that daylight saving repeats.
     prepared = functools.cache(lambda value, _fold: field.get_db_prep_save(value, connection))
     return [prepared(value, getattr(value, "fold", 0)) for value in values]

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
@@ -24,7 +24,11 @@ from frostlane.web.refusals import Refusal
 
 @require_safe
 def detail(request: SignedIn, kind: str, pk: int) -> HttpResponse:
-    listing = services.visible(request.user, kind, pk)
+    try:
+        listing = services.visible(request.user, kind, pk)
+    except Http404:
+        message = _("This listing is not on the board. It may have been booked, taken down or expired.")
+        raise Refusal("not_found", message, 404) from None
     mine, terms = request.user.acts_for(listing.company_id), listing.to_domain()
     context = {"listing": listing, "kind": kind, "mine": mine, **_particulars(terms)}
     if mine and isinstance(terms, domain.Truck) and any(not stop.done_at for stop in terms.stops):

@@ -28,7 +28,10 @@ SHOWN_TO_CHOOSE = 60
 TRIPS_PER_PAGE = 12
 LEFT_OUT_PER_PAGE = 30
 _MOST = {"cargo": MOST_CARGO, "trucks": MOST_TRUCKS}
-_FILTERS = ("near", "radius_km", "since", "until")
+_FILTERS = {
+    "cargo": ("near", "to", "radius_km", "since", "until", "q"),
+    "trucks": ("near", "radius_km", "since", "until"),
+}
 
 
 def _number(text: str | None) -> int | None:
@@ -51,8 +54,10 @@ def new(request: SignedIn) -> HttpResponse:
     if company_id is not None:
         own = "cargo" if hires else "trucks"
         pools[own] = pools[own].filter(company=company_id)
-    asked = {name: request.GET.get(name) for name in _FILTERS}
-    found = {kind: filters.FILTERS[kind](asked, pool.order_by("pk"), request.user) for kind, pool in pools.items()}
+    asked = {kind: {name: request.GET.get(name) for name in names} for kind, names in _FILTERS.items()}
+    found = {
+        kind: filters.FILTERS[kind](asked[kind], pool.order_by("pk"), request.user) for kind, pool in pools.items()
+    }
     ids = {
         kind: (chosen.qs if chosen.is_valid() else chosen.qs.none()).values_list("pk", flat=True)[: _MOST[kind]]
         for kind, chosen in found.items()
@@ -63,7 +68,7 @@ def new(request: SignedIn) -> HttpResponse:
         return redirect(services.request_plan(request.user, cargo, trucks, seconds, {}))
     shown = {kind: filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
     context = {
-        "filters": [found["cargo"].form[name] for name in _FILTERS],
+        "filters": [found["cargo"].form[name] for name in _FILTERS["cargo"]],
         "hires": hires,
         "either": company_id is not None and company is not None and company.carries and company.ships,
         "pools": [

@@ -14,7 +14,8 @@ document.addEventListener("click", (event) => {
     for (const settled of target.closest(".field").querySelectorAll(".picks, .errorlist")) settled.remove();
   }
   if (target.matches("[data-check-all]")) {
-    for (const box of target.form.querySelectorAll(`input[name="${target.dataset.checkAll}"]`)) box.checked = target.checked;
+    const name = target.dataset.checkAll;
+    for (const box of target.form.querySelectorAll(`[name="${name}"], [name="more_${name}"]`)) box.checked = target.checked;
   }
 });
 

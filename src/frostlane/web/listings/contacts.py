@@ -1,3 +1,0 @@
-from frostlane.web.contacts import mask
-
-__all__ = ["mask"]
