@@ -24,16 +24,17 @@ PEERS = {
     "item-knn-lists": [],
     "user-knn-lists": [],
     "slope-one-lists": [],
+    "operations": [],
 }
-# Surprise holds six tables of n × n numbers, and neither it nor LensKit would end within the hour on the largest set.
+# Surprise holds up to six tables of n × n numbers, too many for these. LensKit is left out of the two largest.
 TOO_LARGE = re.compile(r"generated-(wide|10m)/.*/(surprise|lenskit)|(jester|movietweetings)/user-knn/surprise")
 
 
 def cases(names: list[str]) -> Iterator[tuple[str, str, str]]:
     for name in names:
         for work, peers in PEERS.items():
-            # Play counts are no ratings to predict.
-            if name != "lastfm" or work.endswith("lists"):
+            # Play counts are no ratings to predict, and work without a peer is timed at two sizes only.
+            if (name != "lastfm" or work == "lists") and (peers or name in ("generated-1m", "generated-10m")):
                 libraries = ["frostlane", *(peer for peer in peers if not TOO_LARGE.match(f"{name}/{work}/{peer}"))]
                 yield from ((name, work, library) for library in libraries)
 

@@ -8,6 +8,7 @@ import json
 import os
 import statistics
 import sys
+import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -181,6 +182,23 @@ def frostlane_everyone(work, data):
     return {"total": timed(lambda: model.fit(ratings).recommend_all(N))[0]}, {}
 
 
+def frostlane_operations(work, data):
+    from frostlane.cf import ItemKNN, load
+
+    seconds, model = {}, ItemKNN(keep=KEEP)
+    seconds["Ratings"], ratings = timed(lambda: _ratings(data["users"], data["items"], data["values"]))
+    seconds["fit"] = timed(lambda: model.fit(ratings))[0]
+    some = [(user, ratings.items[user]) for user in ratings.users.as_list[:20]]
+    model.explain(*some[0]), model.similar(some[0][1])
+    seconds["explain"] = mean_call(model.explain, some)
+    seconds["similar"] = mean_call(model.similar, [(item,) for _, item in some])
+    seconds["update"] = timed(lambda: model.update([(*pair, 5) for pair in some[:10]]))[0]
+    with tempfile.TemporaryDirectory() as folder:
+        seconds["save"] = timed(lambda: model.save(Path(folder, "model")))[0]
+        seconds["load"] = timed(lambda: load(Path(folder, "model")))[0]
+    return seconds, {}
+
+
 def peak_megabytes():
     """From Linux's own record: `getrusage` would include the parent's peak."""
     status = Path("/proc/self/status")
@@ -190,7 +208,7 @@ def peak_megabytes():
 
 def main(library, work, source, result):
     warnings.simplefilter("ignore")
-    kind = "lists" if work == "lists" else "everyone" if work.endswith("-lists") else "prediction"
+    kind = work if work in ("lists", "operations") else "everyone" if work.endswith("-lists") else "prediction"
     run = globals()[f"{library}_{kind}"]
     data = dict(np.load(source))
     first_call = None

@@ -96,6 +96,9 @@ def best(line, k):
 
 
 def knn(table, model, rank_by):
+    blind = model.similarity in ("pearson", "adjusted-cosine", "corated-cosine", "msd", "euclidean")
+    if blind and (rank_by, model.neighbourhood, model.shrinkage) == ("evidence", "auto", 0):
+        model = model.clone(shrinkage=0 if (model.min_similarity or 0) > 0 else 100)
     rows = table if model.between == "users" else table.T
     per_target = model.neighbourhood == "per-target" or (model.neighbourhood, rank_by) == ("auto", "prediction")
     near = np.array([best(best(line, model.keep), None if per_target else model.k) for line in weights(table, model)])

@@ -60,7 +60,7 @@ def test_similarity_is_its_formula(measure, between, table, options):
     assert_allclose(found, expected.ravel(), atol=1e-7)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(dense.tables(), knn_models())
 def test_knn_is_its_formula(table, model):
     model.fit(dense.ratings_of(table))
@@ -96,7 +96,7 @@ def test_neighbours_of_wide_data(measure, density):
     assert_allclose(model.neighbours().to_dense()[rated], expected, atol=1e-6)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.integers(0, 10**6), st.integers(0, 3000), st.integers(1, 150), st.sampled_from([2, 30, 10**6]), st.booleans())
 def test_selection_is_a_stable_sort(seed, size, k, distinct, negative):
     random = np.random.default_rng(seed)

@@ -69,6 +69,26 @@ def test_a_dislike_is_no_evidence():
     assert items_of(model.recommend(3, fill=False)) == ["d"]
 
 
+def test_a_perfect_correlation_of_two_ratings_does_not_lead_the_list():
+    ratings = {user: {"seen": 1 + user % 5, "proven": 1 + user % 5} for user in range(30)}
+    ratings[0]["proven"] = 2
+    ratings[1]["fluke"], ratings[2]["fluke"] = 4, 5
+    model = ItemKNN("pearson", k=1).fit(ratings)
+    assert model.similar("seen")[0].item == "fluke"
+    assert items_of(model.recommend(history=["seen"], fill=False)) == ["proven"]
+
+
+@pytest.mark.parametrize("model", [ItemKNN(), ItemKNN("pearson", keep=9)], ids=repr)
+def test_the_shortcut_answers_as_the_general_path_does(model):
+    model.fit(ROWS).recommend(0)
+    for n in (1, 5, 40):
+        for who in ({"user": 3}, {"user": "3"}, {"history": {2: 5, 4: 1, 9: 4}}, {"history": {"2": 5}}):
+            assert model.recommend(n=n, **who) == model.recommend(n=n, exclude=[], **who)
+    for history in ({1: float("nan")}, {1: "good"}, {1: 1e99}):
+        with pytest.raises(InputError):
+            model.recommend(history=history)
+
+
 def test_ties_go_to_the_id_that_sorts_first():
     assert items_of(ItemKNN().fit({1: ["0", "10", "9", "100"], 2: ["0"]}).recommend(2)) == ["9", "10", "100"]
 

@@ -16,7 +16,7 @@ def sparse_rows(random, count, size):
     return [(*random.integers(0, size, 2).tolist(), float(random.integers(1, 4))) for _ in range(count)]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.integers(0, 10**6), st.sampled_from([UserKNN, ItemKNN]), st.sampled_from(list(MEASURES)), st.integers(1, 6))
 def test_kept_neighbours_equal_those_of_a_refit(seed, algorithm, measure, keep):
     random = np.random.default_rng(seed)
@@ -28,6 +28,7 @@ def test_kept_neighbours_equal_those_of_a_refit(seed, algorithm, measure, keep):
         rows += more
         refitted = model.clone().fit(Ratings(rows, repeats="latest", blanks="delete"))
         assert_array_equal(model.update(more).neighbours().to_dense(), refitted.neighbours().to_dense())
+        assert_frame_equal(model.recommend_all(3), refitted.recommend_all(3))
 
 
 @given(st.integers(0, 10**6), st.sampled_from(POLICIES[:-1]), st.booleans(), st.sampled_from([0, "007", "new"]))

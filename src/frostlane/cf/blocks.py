@@ -32,12 +32,14 @@ def score_pairs(
     targets: Array, sources: Array, work: Array, score: Callable[[Array, Pairs], Array], most_rows: int | None = None
 ) -> Array:
     """Group pairs by target, so that `score` works out each target's row once. `work` has a figure for every row."""
-    starts, order = grouped(targets, len(work))
-    asked, ordered = np.flatnonzero(np.diff(starts)), sources[order]
+    order = grouped(targets, len(work))[1] if 16 * len(targets) > len(work) else targets.argsort()
+    targets, ordered = targets[order], sources[order]
+    bounds = np.flatnonzero(np.concatenate([[True], targets[1:] != targets[:-1], [True]]))
+    asked, firsts, stops = targets[bounds[:-1]], bounds[:-1], bounds[1:]
 
     def score_block(cut: tuple[int, int]) -> Array:
-        rows = asked[slice(*cut)]
-        return score(rows, Pairs(starts[rows], starts[rows + 1], ordered))
+        block = slice(*cut)
+        return score(asked[block], Pairs(firsts[block], stops[block], ordered))
 
     scores = np.empty(len(order))
     scores[order] = np.concatenate(in_threads(score_block, cuts(work[asked], most_rows)))
