@@ -31,7 +31,7 @@ def updated_table(table: Rows, k: int, before: Space, after: Space, change: Chan
 
     patched = Rows.blank(count, len(old.values) + len(fresh.values), count)
     usable = np.where(unaltered[places], places, -1)
-    doubtful = patch_nearest(old, usable, fresh, min(k, 2**31), Picks.of_size(count), patched)
+    doubtful = patch_nearest(old, usable, fresh, min(k, 2**31), Picks.of_size(count + len(altered)), patched)
     doubtful[altered] = True
     again = np.flatnonzero(doubtful)
     return _with_rows(patched, again, after.nearest(after.some(again), k))
