@@ -64,7 +64,8 @@ def _select(connection: sql.Connection, name: str, named: Mapping[str, Column | 
                     f'Is {column.key!r} the rating? Name it with rating=, or give rating="none" for likes.'
                 )
     # Without their types, so that values come as the driver gives them, even where SQLite holds another type.
-    query: sql.Select[Any] = sql.select(*map(sql.column, picked.values())).select_from(table)
+    columns: list[Any] = [sql.column(heading) for heading in picked.values()]
+    query = sql.select(*columns).select_from(table)
     batches = [pl.DataFrame(schema=dict.fromkeys(picked, pl.String))]
     for rows in connection.execution_options(stream_results=True).execute(query).partitions(_BATCH_ROWS):
         texts = [[None if value is None else str(value) for value in column] for column in zip(*rows, strict=True)]

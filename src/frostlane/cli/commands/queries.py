@@ -29,7 +29,7 @@ app = typer.Typer()
 Users = Annotated[list[str] | None, Option("--user", "-u", help="One or more users: a,b,c or @FILE.")]
 Items = Annotated[list[str] | None, Option("--item", "-i", help="One or more items: a,b,c or @FILE.")]
 # Lets `--history a=4 b=5` be typed with spaces.
-MoreHistory = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+MoreHistory = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="ITEM=RATING")]
 
 
 @app.command()
