@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from frostlane.freight.listings import PastDeal
-from frostlane.web.deals import booking, history, offers, progress, ratings
+from frostlane.web.deals import booking, history, imported, offers, progress, ratings
 from frostlane.web.deals.models import Record, Standing
 from tests.web.builders import place
 from tests.web.conftest import make_trader
@@ -45,16 +45,16 @@ def test_a_reader_that_keeps_its_revision_sees_every_change_once(shipper, carrie
 
 def test_an_imported_deal_comes_back_whole_and_only_once(shipper, carrier, dispatcher):
     named = replace(PAST, shipper="Shipper Ltd")
-    assert [history.store_imported(dispatcher, None, [(named, "a"), (named, "a")]) for _upload in range(2)] == [1, 0]
+    assert [imported.store_imported(dispatcher, None, [(named, "a"), (named, "a")]) for _upload in range(2)] == [1, 0]
     assert history.read().past_deals() == [
         replace(PAST, shipper=str(shipper.company_id), partner=str(carrier.company_id))
     ]
-    assert history.known_keys(None, ["a", "b"]) == {"a"} and not history.known_keys(shipper.company, ["a"])
+    assert imported.known_keys(None, ["a", "b"]) == {"a"} and not imported.known_keys(shipper.company, ["a"])
     assert not Standing.objects.exists()
 
 
 def test_a_name_is_linked_when_its_company_is_verified(shipper, django_capture_on_commit_callbacks):
-    history.store_imported(shipper, shipper.company, [(PAST, "a")])
+    imported.store_imported(shipper, shipper.company, [(PAST, "a")])
     before = history.read().revision
     with django_capture_on_commit_callbacks(execute=True):
         company = make_trader("carrier", verified=False).company
@@ -66,7 +66,7 @@ def test_a_name_is_linked_when_its_company_is_verified(shipper, django_capture_o
 
 
 def test_a_companys_own_sheet_cannot_praise_it_in_anothers_name(shipper, carrier, django_capture_on_commit_callbacks):
-    history.store_imported(carrier, carrier.company, [(replace(PAST, shipper="Shipper Ltd"), "a")])
+    imported.store_imported(carrier, carrier.company, [(replace(PAST, shipper="Shipper Ltd"), "a")])
     with django_capture_on_commit_callbacks(execute=True):
         shipper.company.save()
     [past] = history.read().past_deals()
@@ -77,17 +77,17 @@ def test_a_companys_own_sheet_cannot_praise_it_in_anothers_name(shipper, carrier
 @pytest.mark.parametrize("change", [{"shipper": "Someone else"}, {"partner": "Shipper Ltd"}, {"partner": "x" * 200}])
 def test_one_bad_row_stores_nothing(change, shipper):
     with refused("invalid"):
-        history.store_imported(shipper, shipper.company, [(PAST, "a"), (replace(PAST, **change), "b")])
+        imported.store_imported(shipper, shipper.company, [(PAST, "a"), (replace(PAST, **change), "b")])
     assert not Record.objects.exists()
 
 
 def test_only_a_dispatcher_imports_for_everyone(shipper):
     with refused("forbidden"):
-        history.store_imported(shipper, None, [(PAST, "a")])
+        imported.store_imported(shipper, None, [(PAST, "a")])
 
 
 def test_the_operator_can_void_rows(shipper, operator, client_of):
-    history.store_imported(shipper, shipper.company, [(PAST, "a")])
+    imported.store_imported(shipper, shipper.company, [(PAST, "a")])
     before = history.read().revision
     client_of(operator).post("/admin/deals/record/", {"action": "forget", "_selected_action": Record.objects.get().pk})
     assert history.read(before).rows["void"].to_list() == [True]

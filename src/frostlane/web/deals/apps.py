@@ -12,12 +12,12 @@ class DealsConfig(AppConfig):
 
     def ready(self) -> None:
         from frostlane.web.accounts.models import Company
-        from frostlane.web.deals import history, rivals
+        from frostlane.web.deals import imported, rivals
         from frostlane.web.listings.services import withdrawn
 
         def claim_history(instance: Company, raw: bool, **_signal: object) -> None:
             if instance.verified and not raw:
-                transaction.on_commit(partial(history.claim, instance))
+                transaction.on_commit(partial(imported.claim, instance))
 
         withdrawn.connect(rivals.close_for_changed)
         post_save.connect(claim_history, Company, weak=False)

@@ -2,7 +2,7 @@
 
 from frostlane.freight.listings import PastDeal
 from frostlane.text import Text
-from frostlane.web.deals import history
+from frostlane.web.deals import imported
 from frostlane.web.imports.targets.base import Target, in_batches, numbered
 
 
@@ -11,11 +11,11 @@ class HistoryTarget(Target[PastDeal]):
 
     def check(self) -> None:
         for entry, deal in self.good():
-            if problem := history.problem_with(deal, self.upload.company):
+            if problem := imported.problem_with(deal, self.upload.company):
                 self.refuse(entry, problem)
         good = self.good()
         keys = list(numbered(_identity(deal) for _entry, deal in good))
-        known = history.known_keys(self.upload.company, keys)
+        known = imported.known_keys(self.upload.company, keys)
         self.new = []
         for (entry, deal), key in zip(good, keys, strict=True):
             if key in known:
@@ -24,7 +24,9 @@ class HistoryTarget(Target[PastDeal]):
                 self.new.append((deal, key))
 
     def save(self) -> int:
-        return sum(history.store_imported(self.upload.user, self.upload.company, part) for part in in_batches(self.new))
+        return sum(
+            imported.store_imported(self.upload.user, self.upload.company, part) for part in in_batches(self.new)
+        )
 
 
 def _identity(deal: PastDeal) -> str:
