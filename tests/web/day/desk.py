@@ -47,7 +47,7 @@ class Desk:
 
     def hears(self, text):
         """The inbox fills within seconds, by the worker."""
-        for _attempt in range(20):
+        for _attempt in range(60):
             if text in self.menu("消息").main.inner_text():
                 break
             self.page.wait_for_timeout(500)

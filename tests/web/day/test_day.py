@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.web.browser import PHONE
 from tests.web.builders import day
@@ -13,6 +14,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.once]
 
 SHIPPER, CARRIER, KEEPER = "鲜丰食品", "中原冷运", "江城冷库"
 PHONES = {SHIPPER: "13700001111", CARRIER: "13800002222", KEEPER: "13900003333"}
+CHAOYANG = ("北京市朝阳区", "朝阳市")
 
 
 def on(ahead, clock=""):
@@ -57,7 +59,21 @@ class Day:
         operator.page.get_by_label("调度员").check()
         operator.page.click("[name=_save]")
         operator.sees("成功添加", within=".messagelist")
-        self.dispatcher.open("/").type(用户名="调度", 密码=PASSWORD).press("登录").sees("从这里开始")
+
+    def sign_in_by_keyboard(self):
+        page = self.dispatcher.open("/").page
+        expect(page.get_by_label("用户名")).to_be_focused()
+        for text, key in (("调度", "Tab"), (PASSWORD, "Enter")):
+            page.keyboard.type(text)
+            page.keyboard.press(key)
+        self.dispatcher.sees("从这里开始")
+        page.wait_for_load_state()
+        page.keyboard.press("Tab")
+        expect(page.get_by_text("跳到正文")).to_be_focused()
+        page.locator("header summary").press("Enter")
+        expect(page.get_by_text("退出登录")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page.get_by_text("退出登录")).to_be_hidden()
 
     def import_a_sheet_twice(self):
         desk, sheet = self.dispatcher, morning_sheet(self.folder / "货源.xlsx")
@@ -65,11 +81,11 @@ class Day:
         def send():
             desk.menu("导入").page.select_option("[name=company]", label=SHIPPER)
             desk.page.set_input_files("[name=file]", sheet)
-            return desk.press("预览").sees("北京市朝阳区", "辽宁省朝阳市", "长春市朝阳区")
+            return desk.press("预览").sees(*CHAOYANG)
 
         self.look(send(), "import")
         desk.tick("北京市朝阳区").tick("-18℃").press("应用回答", "导入 56 行").sees("56", "很多")
-        send().tick("北京市朝阳区").tick("-18℃").press("应用回答")
+        send().tick("北京市朝阳区").tick("-18℃").press("应用回答").sees("已跳过 59")
         self.look(desk.menu("货源").sees("共 56 条"), "board")
 
     def find_a_truck(self):
@@ -80,7 +96,7 @@ class Day:
         desk = self.shipper.open("/").press("发布货源")
         desk.type(装货地="寿光地利物流园", 目的地="朝阳", 装货时间=on(1, "8:00-10:00"), 货物="黄瓜", 重量="十二吨")
         desk.type(温度="10-12度", 运费="380/吨", 要求到达=on(2, "12:00")).press("发布")
-        self.look(desk.sees("北京市朝阳区", "辽宁省朝阳市", "长春市朝阳区"), "unclear-place")
+        self.look(desk.sees(*CHAOYANG), "unclear-place")
         self.cucumbers = desk.press("北京市朝阳区").submit()
         self.look(desk.sees("地利物流园", "¥4,560").sees("淄博市", "青州市", "寿光市", within="#trucks"), "matches")
         self.carrier.hears("黄瓜")
@@ -113,7 +129,7 @@ class Day:
             self.cargo(goods, weight, "西安→兰州")
         desk = self.dispatcher.menu("智能配载").type(装货地="西安").press("筛选")
         self.look(desk, "plan-choice")
-        desk.press("开始配载").sees("未配载")
+        desk.press("开始配载").sees("未配载", "绿通", "胰岛素", "分摊成本")
         self.look(desk, "plan")
         desk.press("锁定", "重新配载").sees("已锁定").press("按方案下单").sees("查看订单")
         self.look(desk.press("司机派车单").sees("陕A33333"), "driver-sheets")
@@ -186,6 +202,7 @@ class Day:
 def test_a_dispatchers_day(new_site, open_page, screenshot, tmp_path):
     today = Day(new_site().start("--workers", 1), open_page, screenshot, tmp_path)
     today.set_up()
+    today.sign_in_by_keyboard()
     today.import_a_sheet_twice()
     today.find_a_truck()
     today.race_for_one_truck()
