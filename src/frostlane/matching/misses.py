@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from frostlane.freight.faults import duration, thousandths
 from frostlane.freight.listings import Cargo, Store, Truck
+from frostlane.freight.names import goods_name
 from frostlane.freight.rules import Violation
 from frostlane.matching.results import NearMiss, Want
 from frostlane.text import Text
@@ -33,7 +34,7 @@ def _without_other_loads(cargo: Cargo, provider: Truck | Store, violation: Viola
                 needs=str(cargo.temp),
             )
         case "goods":
-            return Text("It has booked goods that may not go with %(goods)s.", goods=cargo.goods)
+            return Text("It has booked goods that may not go with %(goods)s.", goods=goods_name(cargo.goods))
         case "weight":
             return Text("With the loads that it has booked, it is %(over)s t short.", over=thousandths(amount))
         case "volume":

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import Exists, OuterRef
+from django.utils import timezone
 
 from frostlane.matching.board import Board
 from frostlane.matching.results import Want
@@ -56,7 +57,9 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
         listings = (Truck if kind == Truck.kind else Store).objects
         for some in _batches(list(keys)):
             assets = listings.filter(pk__in=some).exclude(asset="").values("asset")
-            found.update(listings.live().filter(asset__in=assets).values_list("pk", flat=True))
+            # Not `live()`: SQLite would then walk the index of all open listings.
+            twins = listings.filter(asset__in=assets, expires_at__gt=timezone.now())
+            found.update(twins.values_list("pk", flat=True))
     return found
 
 

@@ -17,7 +17,12 @@ def warm_up(preference: Preference | None = None) -> None:
 
     A given model gets a made-up deal, so it must be a copy that is thrown away.
     """
-    now, here, there, cold = datetime.now(UTC), Place("A", 34.7, 113.6), Place("B", 30.6, 114.3), TempRange(-25, -18)
+    now, here, there, cold = (
+        datetime.now(UTC),
+        Place("郑州市", 34.7, 113.6, code="410100"),
+        Place("B", 30.6, 114.3),
+        TempRange(-25, -18),
+    )
     later = now + timedelta(days=5)
     common: dict[str, Any] = {"id": "1", "company": "partner 1"}
     cargo = Cargo(

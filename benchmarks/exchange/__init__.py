@@ -1,0 +1,1 @@
+"""The exchange under a large synthetic market. It measures speed, and says nothing about quality."""
