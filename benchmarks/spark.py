@@ -1,4 +1,4 @@
-"""Frostlane on a local cluster of two executors, each with one core and a 1 GB heap.
+"""Frostlane on a local cluster of two executors, each with one core.
 
 python -m benchmarks.spark join             top-100 cosine on 1M generated ratings, against a Spark SQL self-join
 python -m benchmarks.spark large            20M generated ratings: time, shuffle and memory
@@ -175,7 +175,10 @@ def main() -> None:
     if (arguments.case == "real") != bool(arguments.ratings):
         parser.error("Give ratings files with `real`, and only with it.")
     # Spark's default of 200 shuffle partitions would handicap the self-join on two cores.
-    with connect("local-cluster[2,1,1024]", {"spark.sql.shuffle.partitions": "8"}) as session:
+    settings = {"spark.sql.shuffle.partitions": "8"}
+    # The large case has 2 GB for each executor, which must also hold Java itself and the Python workers.
+    settings["spark.executor.memory"] = "768m" if arguments.case == "large" else "1g"
+    with connect("local-cluster[2,1,1024]", settings) as session:
         if arguments.case == "real":
             real(session, arguments.ratings)
         else:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from frostlane.freight.divisions import divisions, full_name
 from frostlane.freight.listings import Place
-from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name
+from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name, name_with_province
 
 places = Gazetteer()
 
@@ -36,7 +36,7 @@ def test_a_place_is_found_as_people_write_it(typed, name):
 @pytest.mark.parametrize(
     ("typed", "some"),
     [
-        ("朝阳", {"朝阳市", "北京市朝阳区"}),
+        ("朝阳", {"朝阳市", "北京市朝阳区", "长春市朝阳区"}),
         ("朝阳市场", {"朝阳市", "北京市朝阳区"}),
         ("通州", {"北京市通州区", "南通市通州区"}),
         ("吉林", {"吉林省", "吉林市"}),
@@ -53,8 +53,8 @@ def test_an_unclear_name_is_never_guessed(typed, some):
 
 @pytest.mark.parametrize(
     "typed",
-    ["", "火星", "南京路", "河南武汉", "山东某某县", "郑州-武汉", "郑州到武汉", "新发地", "沪太路", "Chicago", "Nanjing Road",
-     "95,200", "上海" * 200],
+    ["", "火星", "南京路", "河南武汉", "山东某某县", "郑州-武汉", "郑州到武汉", "新发地", "沪太路", "Chicago",
+     "Nanjing Road", "95,200", "上海" * 200],
 )  # fmt: skip
 def test_what_names_no_single_place_is_unknown(typed):
     with pytest.raises(UnknownPlace):
@@ -130,3 +130,9 @@ def test_any_text_gives_a_place_that_is_found_again_or_a_clear_error(typed):
         assert str(error)
     else:
         assert places.find(place.name) == place
+
+
+@pytest.mark.parametrize(("typed", "name"), [("朝阳市", "辽宁省朝阳市"), ("北京朝阳", "北京市朝阳区")])
+def test_a_name_with_its_province_is_found_again(typed, name):
+    assert name_with_province(places.find(typed)) == name
+    assert places.find(name) == places.find(typed)

@@ -71,7 +71,11 @@ def test_the_saved_model_is_the_ordinary_one(spread, local, tmp_path):
 def test_a_file_as_people_save_it_and_output_that_reads_back(session, local, tmp_path):
     from frostlane.spark import read_ratings, write_frame
 
-    body = local.to_frame().select("item", "rating", "user").write_csv(separator=";", decimal_comma=True)
+    body = (
+        local.to_frame()
+        .select("item", "rating", pl.format("{}.0", "user").alias("user"))
+        .write_csv(separator=";", decimal_comma=True)
+    )
     (tmp_path / "ratings.csv").write_text(f"Ratings of March\n\n{body}\n;;\n", encoding="utf-8-sig", newline="\r\n")
     lists = fitted(UserKNN(), read_ratings(session, str(tmp_path / "ratings.csv"))).recommend_all(3)
     write_frame(lists, str(tmp_path / "lists"))

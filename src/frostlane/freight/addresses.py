@@ -105,7 +105,11 @@ def _read(text: str, names: Names) -> Reading:
     if furthest[0].depth > 1:
         # 吉林吉林 is the city, not the province twice.
         found = [division for division in found if not division.is_wide] or found
-    found = best_known(found)
+    best = best_known(found)
+    if len(best) > 1:
+        # The writer has to be asked anyway, and may mean a lesser namesake, such as 长春's 朝阳.
+        best += [one for one in found if one not in best and not any(one.lies_in(other) for other in best)]
+    found = best
     rest = text[_skip(_SEPARATORS, text, _skip(_FORMER_SUFFIX, text, end)) :]
     last = next(step for step in furthest if step.division is found[0])
     if not rest:

@@ -33,7 +33,9 @@ class AmbiguousPlace(InputError):
 
     def __init__(self, typed: str, candidates: Iterable[Place]) -> None:
         self.candidates = tuple(candidates)
-        names = " / ".join(p.name if is_chinese(typed) else f"{english_name(p)} ({p.name})" for p in self.candidates)
+        names = " / ".join(
+            name_with_province(p) if is_chinese(typed) else f"{english_name(p)} ({p.name})" for p in self.candidates
+        )
         super().__init__(
             Text("“%(typed)s” is not clear. Write the city or province too: %(names)s?", typed=typed, names=names)
         )
@@ -97,6 +99,14 @@ class Gazetteer:
         if zone == _XINJIANG_ZONE and place.code.startswith("65"):
             place = replace(place, name=f"{place.name} {zone}", zone=zone)
         return place, reading.rest
+
+
+def name_with_province(place: Place) -> str:
+    """Tells a place from its namesakes: 辽宁省朝阳市. `find` reads it back."""
+    division = divisions().get(place.code)
+    if division is None or place.name != full_name(division):
+        return place.name
+    return division.province.name + place.name.removeprefix(division.province.name)
 
 
 def english_name(place: Place) -> str:

@@ -4,6 +4,7 @@ A block travels as a single binary cell of an Arrow batch, so the JVM moves byte
 """
 
 import pickle
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -66,6 +67,8 @@ def _folded(fold: Callable[[int, Iterator[Any]], Iterable[T]], batches: Batches)
     pieces = _unpacked(batches)
     if first := next(pieces, None):
         yield from fold(first[0], (piece for _, piece in chain([first], pieces)))
+    # Spark replaces a Python worker that has not read its input to the end, and a new one takes seconds to start.
+    deque(pieces, 0)
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,11 @@ class Blocks:
     def __len__(self) -> int:
         return len(self.edges) - 1
 
+    def built(self) -> "Blocks":
+        """Work the blocks out now. In a `cross`, every task that needs a block would otherwise build it for itself."""
+        self.frame.count()
+        return self
+
     def scatter(self, work: Callable[[Block], Pieces]) -> DataFrame:
         return scatter(self.frame, lambda batches: (piece for _, block in _unpacked(batches) for piece in work(block)))
 
@@ -94,7 +102,7 @@ class Blocks:
 
     def fetch(self) -> Iterator[Block]:
         """The blocks themselves, one at a time, so that Spark's limit on the size of a result is never met."""
-        return (pickle.loads(row.piece) for row in self.frame.toLocalIterator())
+        return (pickle.loads(row.piece) for row in self.built().frame.toLocalIterator())
 
     def rows(self, work: Callable[[Block], Batches], schema: Any) -> DataFrame:
         return self.frame.mapInArrow(partial(_folded, lambda _, blocks: work(next(blocks))), schema)
@@ -116,7 +124,7 @@ class Blocks:
             for number, start, stop in cuts_within(edges, block.span):
                 yield number, Block(start, block.rows.window(start - block.first, stop - block.first))
 
-        return Blocks.gathered(self.scatter(split), edges, lambda _, parts: next(parts))
+        return Blocks.gathered(self.scatter(split), edges, lambda _, parts: next(parts)).built()
 
 
 def cuts_within(edges: Array, span: slice) -> Iterator[tuple[int, int, int]]:

@@ -74,6 +74,10 @@ def _cells(
     schema = ", ".join(f"c{place} string" for place in range(max(places.values()) + 1))
     fields = functions.from_csv(line, schema, {"sep": table.separator or ",", "escape": '"'})
     columns = {role: functions.trim(fields[f"c{place}"]) for role, place in places.items()}
+    for role in ("user", "item"):
+        # pandas writes whole numbers like this once their column has held a blank.
+        if sheet.cells[role].str.contains(r"^\d+\.0$").all():
+            columns[role] = functions.regexp_replace(columns[role], r"\.0$", "")
     if not sheet.headings and table.separator in (",", "\t"):
         # In Mahout's format the last line for a pair wins, whatever its time.
         columns.pop("time", None)

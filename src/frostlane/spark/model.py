@@ -17,8 +17,9 @@ from frostlane.cf.checks import check_choice, check_count
 from frostlane.cf.ids import Id, Ids
 from frostlane.cf.kernels.rows import Array, stacked
 from frostlane.cf.kernels.top import Lists
-from frostlane.cf.knn import KNN
+from frostlane.cf.measures import Measure
 from frostlane.cf.model import RANKINGS, Model
+from frostlane.cf.neighbourhood import KNN
 from frostlane.cf.ratings import Ratings
 from frostlane.errors import InputError
 from frostlane.spark import tables, tiles
@@ -52,14 +53,14 @@ class SparkModel:
         """Check the ratings and spread them over the executors. Tables are worked out when first needed, and kept."""
         self.ratings = ratings if isinstance(ratings, SparkRatings) else SparkRatings(ratings)
         self.ratings.blocks(self._role)
-        self._tables: dict[int | None, Blocks] = {}
+        self._tables: dict[tuple[Measure, int | None] | None, Blocks] = {}
         return self
 
     def neighbours(self) -> DataFrame:
         """The `keep`, or else k, nearest of each item or user: columns item or user, neighbour, similarity and rank."""
         if not isinstance(self.model, KNN):
             raise InputError("Slope One has no neighbours.")
-        table, id_type = self._neighbours(self.model.keep or self.model.k), self._id_type(self._role)
+        table, id_type = self._neighbours(self.model, self.model.keep or self.model.k), self._id_type(self._role)
         schema = pa.schema({self._role: id_type, "neighbour": id_type, "similarity": pa.float32(), "rank": pa.int64()})
         return table.rows(partial(_neighbour_rows, self.ratings.shared_ids, schema), from_arrow_schema(schema))
 
@@ -80,7 +81,7 @@ class SparkModel:
         allowed = tiles.allowed_items(ratings.outline(items=ratings.ids["item"]), candidates, exclude)
         request = ratings.share(_Request(min(n, len(allowed)), rank_by, allowed, include_seen, fill))
         tile, users, items = self._knn_tiles(rank_by) if isinstance(self.model, KNN) else self._slope_one_tiles()
-        pieces = users.cross(items, partial(_best_in_tile, ratings.share(tile), request))
+        pieces = users.built().cross(items.built(), partial(_best_in_tile, ratings.share(tile), request))
         outline = ratings.outline(by_item=ratings.margins("item"), popularity=ratings.popularity)
         outline = ratings.outline(most_popular=outline.most_popular)
         ids = {role: self._id_type(role) for role in ("user", "item")}
@@ -97,7 +98,9 @@ class SparkModel:
             )
         state = {}
         if isinstance(self.model, KNN) and (k := self.model.keep or self.model.k):
-            state["neighbours"] = list(stacked([tables.table_of(block) for block in self._neighbours(k).fetch()])[:3])
+            state["neighbours"] = list(
+                stacked([tables.table_of(block) for block in self._neighbours(self.model, k).fetch()])[:3]
+            )
         model = self.model.clone()
         model.ratings = self.ratings.collect()
         model._restore(state)
@@ -115,24 +118,26 @@ class SparkModel:
     def _id_type(self, role: str) -> pa.DataType:
         return pa.string() if self.ratings.ids[role].series.dtype == pl.String else pa.int64()
 
-    def _neighbours(self, k: int | None) -> Blocks:
-        assert isinstance(self.model, KNN)
-        ratings = self._fitted()
-        if k not in self._tables:
-            self._tables[k] = tables.neighbours(ratings, self._role, self.model.measure_for(ratings.outline().kind), k)
-        return self._tables[k]
+    def _neighbours(self, model: KNN, k: int | None) -> Blocks:
+        key = model.measure_for(self._fitted().outline().kind), k
+        if key not in self._tables:
+            self._tables[key] = tables.neighbours(self.ratings, self._role, *key)
+        return self._tables[key]
 
     def _knn_tiles(self, rank_by: str) -> tuple[KNNTile, Blocks, Blocks]:
-        tile = KNNTile(**self.model.settings())
-        tile.ratings, tile.of_users = self.ratings.outline(), self._role == "user"
+        tile, outline = KNNTile(**self.model.settings()), self.ratings.outline()
         if rank_by == "prediction":
             tile.centres = BlockCentres(self.ratings, tile.center, self._role)
-        table = self._neighbours(limit := tile.limit(rank_by))
+        else:
+            tile = tile.for_evidence(outline.kind)
+        tile.ratings, tile.of_users = outline, self._role == "user"
+        table = self._neighbours(tile, limit := tile.limit(rank_by))
         if tile.of_users:
             return tile, table, self.ratings.blocks("item")
         # Unless the neighbourhood is fixed, a rated item speaks for its own nearest. A whole table is symmetric.
-        as_it_is = limit is None or tile.neighbourhood == "fixed"
-        return tile, self.ratings.blocks("user"), table if as_it_is else tables.turned(table)
+        if limit is not None and tile.neighbourhood != "fixed":
+            table = tables.turned(table, max(1, self.ratings.block_size // limit))
+        return tile, self.ratings.blocks("user"), table
 
     def _slope_one_tiles(self) -> tuple[SlopeOneTile, Blocks, Blocks]:
         tile = SlopeOneTile(**self.model.settings())

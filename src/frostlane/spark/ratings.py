@@ -150,7 +150,7 @@ class SparkRatings:
         return np.concatenate(self.blocks("item").collect(likes))
 
     def outline(self, **facts: Any) -> Ratings:
-        """A `Ratings` with a kind, a scale and the given facts, but with no ratings, for the engine's code in a task."""
+        """A `Ratings` with a kind, a scale and the given facts, but with no ratings, for use in a task."""
         outline, overall = Ratings.__new__(Ratings), self.overall
         kind = self.declared.kind or ("likes" if overall.lowest == overall.highest else "ratings")
         vars(outline).update(facts, kind=kind, scale=self.declared.scale or (overall.lowest, overall.highest))

@@ -75,9 +75,9 @@ def deviations(ratings: SparkRatings) -> Blocks:
     return _table(ratings, "item", width, partial(_differences, width), side_by_side)
 
 
-def turned(table: Blocks) -> Blocks:
-    """For each row, the rows whose neighbour it is."""
-    edges = table.edges
+def turned(table: Blocks, rows_per_block: int) -> Blocks:
+    """For each row, the rows whose neighbour it is. It is far smaller than the ratings, so it takes fewer blocks."""
+    edges = np.append(np.arange(0, table.edges[-1], rows_per_block), table.edges[-1])
 
     def turn(block: Block) -> Pieces:
         whole = placed(table_of(block).transposed(), block.first, edges[-1].item())
@@ -87,7 +87,7 @@ def turned(table: Blocks) -> Blocks:
         rows = side_by_side(parts)
         return Block(int(edges[number]), Rows.blank(rows.height, 0, 0), table=rows)
 
-    return _built(Blocks.gathered(table.scatter(turn), edges, join))
+    return Blocks.gathered(table.scatter(turn), edges, join)
 
 
 def table_of(block: Block) -> Rows:
@@ -118,13 +118,7 @@ def _table(
         table, block = fold_beside(pieces, join)
         return block._replace(table=table)
 
-    return _built(Blocks.gathered(blocks.cross(whole, piece), blocks.edges, fold))
-
-
-def _built(blocks: Blocks) -> Blocks:
-    # Otherwise every task that needs a block would build it at the same time.
-    blocks.frame.count()
-    return blocks
+    return Blocks.gathered(blocks.cross(whole, piece), blocks.edges, fold)
 
 
 def _nearest_among(space: Broadcast[BlockSpace], k: int | None, block: Block, others: Block) -> Rows:

@@ -16,10 +16,11 @@ from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs
 from frostlane.cf.kernels.sums import Lines
 from frostlane.cf.kernels.top import Lists
-from frostlane.cf.knn import KNN, top_products, weigh_all
 from frostlane.cf.model import Model
+from frostlane.cf.neighbourhood import KNN
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.slope_one import SlopeOne
+from frostlane.cf.weighing import top_products, weigh_all
 from frostlane.spark.blocks import Block
 from frostlane.spark.kernels.slopes import slopes_from
 from frostlane.spark.ratings import SparkRatings

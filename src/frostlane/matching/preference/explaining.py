@@ -94,4 +94,5 @@ def already_known(market: Market, shipper: int) -> set[int]:
 
 
 def _public(market: Market, found: Array) -> Array:
-    return market.deals.take(found[market.links[found, chains.MARKET] != chains.PRIVATE])
+    deals: Array = market.deals[found[market.links[found, chains.MARKET] != chains.PRIVATE]]
+    return deals

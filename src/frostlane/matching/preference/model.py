@@ -148,9 +148,7 @@ class Preference:
         with self._lock:
             return explaining.reasons_for_partner(self._markets[kind], asker, candidates, _ends(lanes, candidates))
 
-    def companies_like_yours(
-        self, company: str, kind: Kind = "carrier", n: int = 10, *, now: datetime | None = None
-    ) -> list[Suggestion]:
+    def companies_like_yours(self, company: str, kind: Kind = "carrier", n: int = 10) -> list[Suggestion]:
         """Carriers or stores new to this shipper: first those that its peers book, then those that many book."""
         shipper, market = self.index(company), self._markets[kind]
         with self._lock:

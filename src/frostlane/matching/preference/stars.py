@@ -80,6 +80,9 @@ class Stars:
         self.settings, self.report, self.models = settings, report, models
         self._positions = {rater: _positions_of_the_rated(model.ratings) for rater, model in models.items()}
         self._predicted = functools.lru_cache(_ASKERS_REMEMBERED)(functools.partial(_own_ratings, models))
+        for model in models.values():
+            # A model prepares itself at its first prediction, and no page should wait for that.
+            model.predict_positions(np.zeros(1, np.int64), np.zeros(1, np.int64))
 
     @classmethod
     def fit(cls, deals: pl.DataFrame, settings: Settings) -> "Stars":

@@ -136,7 +136,8 @@ def gather(newest: Array, older: Array, marked: Array, shipper: int, peers: Arra
     for place, (chain, key, _) in enumerate(wanted):
         heads[place] = newest[chain, key & (BUCKETS - 1)]
     found, count = np.empty(MOST_GATHERED, np.int32), 0
-    # Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap.
+    # Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap. Only the
+    # first two chains are followed past `PLACE_DEPTH`.
     for step in range(OWN_DEPTH):
         for place in range(len(wanted) if step < PLACE_DEPTH else 2):
             chain, _, depth = wanted[place]
