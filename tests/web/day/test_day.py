@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.once]
 
 SHIPPER, CARRIER, KEEPER = "鲜丰食品", "中原冷运", "江城冷库"
 PHONES = {SHIPPER: "13700001111", CARRIER: "13800002222", KEEPER: "13900003333"}
-CHAOYANG = ("北京市朝阳区", "朝阳市")
+CHAOYANG = ("北京市朝阳区", "辽宁省朝阳市", "长春市朝阳区")
 
 
 def on(ahead, clock=""):

@@ -1,14 +1,17 @@
 """What saves a dispatcher from typing or clicking the same thing twice."""
 
+import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from frostlane.freight.goods import identify
 from frostlane.web.listings import reference
 from frostlane.web.listings.models import Cargo, OwnGoods, Truck
 from tests.web.builders import cargo, day, posted, truck
+from tests.web.imports.sheets import HEAD, row
 from tests.web.listings.test_pages import CUCUMBERS, shown
 
 
@@ -74,7 +77,7 @@ def test_the_expired_are_posted_again_together_and_once(client_of, shipper, outs
     for _click in range(2):
         client.post("/cargo/several/", ticked | {"do": "repost"})
     assert sorted(Cargo.objects.live().values_list("weight_kg", flat=True)) == [1000, 2000, 4000]
-    assert all(row["copy"] for row in client.get("/cargo/?mine=expired").context["rows"])
+    assert all(one["copy"] for one in client.get("/cargo/?mine=expired").context["rows"])
     client.post("/cargo/several/", {"listing": [still_open.pk], "do": "close"})
     assert Cargo.objects.live().count() == 2
 
@@ -88,3 +91,16 @@ def test_the_operator_ticks_the_traits_of_their_own_goods(client_of, operator):
     assert client.get(url).text.count(" checked") == 3
     client.post(url, typed)
     assert OwnGoods.objects.get().traits == ""
+
+
+@pytest.mark.parametrize("page", ["form", "sheet"])
+def test_a_chinese_reader_is_offered_each_namesake_with_its_province(client_of, shipper, page):
+    client, chinese = client_of(shipper), {"Accept-Language": "zh-CN"}
+    if page == "form":
+        answer = client.post("/cargo/new/", CUCUMBERS | {"origin": "朝阳"}, headers=chinese)
+        offered = re.findall(r'data-pick="origin" value="(.*?)"', answer.text)
+    else:
+        sheet = SimpleUploadedFile("a.csv", (HEAD + row(origin="朝阳")).encode())
+        answer = client.post("/import/", {"kind": "cargo", "file": sheet}, headers=chinese, follow=True)
+        offered = re.findall(r'name="answer:朝阳"[^>]*> (.*?)</label>', answer.text)
+    assert sorted(offered) == ["北京市朝阳区", "吉林省长春市朝阳区", "辽宁省朝阳市"]

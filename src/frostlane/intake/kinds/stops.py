@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import Place
-from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name
+from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name, name_with_province
 from frostlane.intake.fields import Ambiguous, Choice, parse_zone
 from frostlane.intake.fields.typed import tidied
 from frostlane.intake.headings import Field
@@ -97,7 +97,9 @@ def _find(text: str, gazetteer: Gazetteer, zone: str | None, any_zone: bool) -> 
         place, rest = gazetteer.split(text, zone)
     except AmbiguousPlace as doubt:
         labels = {
-            place.name: Text("%(english)s (%(chinese)s)", english=english_name(place), chinese=place.name)
+            place.name: Text(
+                "%(english)s (%(chinese)s)", english=english_name(place), chinese=name_with_province(place)
+            )
             for place in doubt.candidates
         }
         question = Text("Which place is “%(typed)s”?", typed=text)

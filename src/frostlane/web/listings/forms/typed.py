@@ -16,12 +16,12 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import CHINA_ZONE, Listing, Place, TempRange
-from frostlane.freight.places import AmbiguousPlace
+from frostlane.freight.places import AmbiguousPlace, name_with_province
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import reference
 from frostlane.web.listings.checks import problem_with_terms
 from frostlane.web.listings.models.base import NOTE_LENGTH, REFERENCE_LENGTH
-from frostlane.web.wording import figure, long_place_name
+from frostlane.web.wording import figure, long_place_name, reads_chinese
 
 T = TypeVar("T")
 Label = Any  # A lazily translated string.
@@ -48,7 +48,8 @@ def _candidates(typed: str) -> list[str]:
     try:
         reference.current().gazetteer.find(typed)
     except InputError as error:
-        return [place_text(place) for place in error.candidates] if isinstance(error, AmbiguousPlace) else []
+        if isinstance(error, AmbiguousPlace):
+            return [name_with_province(one) if reads_chinese() else place_text(one) for one in error.candidates]
     return []
 
 
