@@ -4,6 +4,7 @@ import argparse
 import itertools
 import json
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.planner import instances, runs
@@ -17,9 +18,12 @@ def solve(options: argparse.Namespace) -> None:
 
 def run(options: argparse.Namespace) -> None:
     files = sorted(file for file in options.folder.glob(f"{options.only}.txt") if file.stem != "how_to_read")
-    cases = runs.waiting(files, options.solvers, options.results, options.seconds)
-    for file, solver, seconds in itertools.islice(cases, options.at_most):
-        print(runs.measure(file, solver, seconds, options.peer_python, options.results), file=sys.stderr)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        # Solver by solver, since the short run of Frostlane takes its time from the peers' results.
+        for solver in options.solvers:
+            cases = itertools.islice(runs.waiting(files, solver, options.results, options.seconds), options.at_most)
+            for job in [pool.submit(runs.measure, *case, options.peer_python, options.results) for case in cases]:
+                print(job.result(), file=sys.stderr)
 
 
 def report(options: argparse.Namespace) -> None:
@@ -57,7 +61,8 @@ def main() -> None:
     parsers[run].add_argument("--solvers", nargs="+", choices=everyone, default=everyone)
     parsers[run].add_argument("--peer-python", default=sys.executable, help="a Python with pyvroom, pyvrp and ortools")
     parsers[run].add_argument("--only", default="*", help="a pattern for instance names")
-    parsers[run].add_argument("--at-most", type=int, help="stop after this many cases")
+    parsers[run].add_argument("--at-most", type=int, help="cases for each solver")
+    parsers[run].add_argument("--jobs", type=int, default=1, help="cases at a time")
     parsers[market].add_argument("--loads", type=int, default=1000)
     parsers[market].add_argument("--trucks", type=int, default=300)
     parsers[market].add_argument("--seed", type=int, default=0)

@@ -40,17 +40,16 @@ def best_peer(runs: dict[tuple[str, str], Run], instance: str) -> Run | None:
     return min(found, key=lambda run: (run.cost, run.seconds), default=None)
 
 
-def waiting(files: list[Path], solvers: list[str], results: Path, seconds: float) -> Iterator[tuple[Path, str, float]]:
-    """What is still to be run, and for how long."""
-    for solver in solvers:
-        runs = load(results)
-        for file in files:
-            if (file.stem, solver) in runs:
-                continue
-            if solver != SPRINT:
-                yield file, solver, seconds
-            elif peer := best_peer(runs, file.stem):
-                yield file, solver, peer.seconds / 10
+def waiting(files: list[Path], solver: str, results: Path, seconds: float) -> Iterator[tuple[Path, str, float]]:
+    """What a solver has still to run, and for how long."""
+    runs = load(results)
+    for file in files:
+        if (file.stem, solver) in runs:
+            continue
+        if solver != SPRINT:
+            yield file, solver, seconds
+        elif peer := best_peer(runs, file.stem):
+            yield file, solver, peer.seconds / 10
 
 
 def measure(file: Path, solver: str, seconds: float, peer_python: str, results: Path) -> Run:
