@@ -69,12 +69,23 @@ def _seed_history(market: Market, deals: int, location_ids: list[int]) -> None:
     columns = "revision first_revision at shipper partner origin_id destination_id stars kind signal side void key"
     names = ", ".join(map(connection.ops.quote_name, columns.split()))
     insert = f"INSERT INTO {Record._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(columns.split()))})"
+    same = "carrier", "booking", "", False
     for part in market.deals(deals).with_row_index()[Record.objects.count() :].iter_slices(50_000):
         with transaction.atomic(), connection.cursor() as cursor:
             revision = journal.reserve()
             rows = [
-                (revision, revision, at, shipper, partner, location_ids[a], location_ids[b], stars)
-                + ("carrier", "booking", "", False, f"past:{number:08d}")
+                (
+                    revision,
+                    revision,
+                    at,
+                    shipper,
+                    partner,
+                    location_ids[a],
+                    location_ids[b],
+                    stars,
+                    *same,
+                    f"past:{number:08d}",
+                )
                 for number, at, shipper, partner, a, b, stars in part.iter_rows()
             ]
             cursor.executemany(insert, rows)

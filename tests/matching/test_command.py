@@ -59,7 +59,7 @@ def test_history_places_and_goods_are_read_from_files(cli, tmp_path):
         + "".join(f"T{n},{n},郑州,10,-20,15,2027-01-05 05:00,2027-01-08 00:00\n" for n in "ABC"),
         "history": "booked_at,shipper,carrier,origin,destination\n2026-12-01,甲,B,郑州,武汉\n",
         "places": "name,lat,lon\n东库,34.75,113.75\n",
-        "goods": "Chinese,min_c,max_c,traits\n杨桃,9,10,Produce\n",
+        "goods": "Chinese,Min C,max_c,traits,remarks\n杨桃,９,1.0E+01,Produce,new\nTotal,x,,,\n",
     }
     for name, text in files.items():
         (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from frostlane.cli.output import note
 from frostlane.cli.sheets import Reader
 from frostlane.errors import InputError
 
@@ -74,11 +75,13 @@ def _read_goods(path: Path, encoding: str | None) -> "list[Goods]":
     start = next((n for n, (_, cells) in enumerate(rows) if {"chinese", "english"} & set(map(str.lower, cells))), None)
     if start is None:
         raise InputError(f"{path}: a table of goods needs a heading row with these: {', '.join(_GOODS_COLUMNS)}.")
-    headings = [cell.lower() for cell in rows[start][1]]
+    headings = ["_".join(cell.lower().split()) for cell in rows[start][1]]
     if unknown := [heading for heading in headings if heading and heading not in _GOODS_COLUMNS]:
-        raise InputError(f"{path}: the column “{unknown[0]}” is not one of: {', '.join(_GOODS_COLUMNS)}.")
+        note(f"{path.name}: ignored the columns {', '.join(unknown)}. It may have: {', '.join(_GOODS_COLUMNS)}.")
     goods = []
     for row, cells in rows[start + 1 :]:
+        if cells[0].lower() in ("total", "合计"):
+            continue
         try:
             goods.append(Goods.from_row(dict.fromkeys(_GOODS_COLUMNS, "") | dict(zip(headings, cells, strict=True))))
         except InputError as error:

@@ -142,9 +142,10 @@ class GoodsTable:
 
 
 def _celsius(cell: str) -> float | None:
-    if cell and not re.fullmatch(r"[-+]?\d{1,3}(\.\d+)?", cell):
+    number = _folded(cell).replace("−", "-")
+    if number and not re.fullmatch(r"[-+]?\d{1,3}(\.\d+)?(e[-+]?0?[01])?", number):
         raise InputError(Text("“%(cell)s” is not a number of °C, such as -18 or 2.5.", cell=cell))
-    return float(cell) if cell else None
+    return float(number) if number else None
 
 
 def _folded(name: str) -> str:

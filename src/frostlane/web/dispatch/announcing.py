@@ -131,7 +131,7 @@ def _users_of(companies: Iterable[int | None]) -> dict[int | None, list[int]]:
 
 def _dispatchers_who_posted(listings: set[Key]) -> dict[Key, tuple[int]]:
     """A dispatcher posts for companies, and needs to hear what comes of it."""
-    found = {}
+    found: dict[Key, tuple[int]] = {}
     for kind in {kind for kind, _pk in listings}:
         theirs = KINDS[kind].objects.filter(posted_by__is_dispatcher=True, posted_by__is_active=True)
         rows = theirs.filter(pk__in=[pk for its_kind, pk in listings if its_kind == kind])
