@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import Count
+from django.db.models import Count, Q
+from django.utils import timezone
 
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company
@@ -33,5 +34,7 @@ def suggested(shipper: Company, kind: Literal["carrier", "store"], most: int = 1
     accounts = Company.objects.filter(verified=True, **{model.role: True}).in_bulk(reasons)
     chosen = [pk for pk in reasons if pk in accounts][:most]
     records = standing.of(chosen)
-    posted = dict(model.objects.live().filter(company__in=chosen).values_list("company").annotate(Count("pk")))
+    # With `closed_at` in the WHERE clause, SQLite would read the whole board and not these companies' listings.
+    current = model.objects.filter(company__in=chosen, expires_at__gt=timezone.now())
+    posted = dict(current.values_list("company").annotate(open=Count("pk", filter=Q(closed_at=None))))
     return [Partner(accounts[pk], reasons[pk], records[pk], posted.get(pk, 0)) for pk in chosen]
