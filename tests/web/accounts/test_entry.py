@@ -112,6 +112,11 @@ def test_a_username_signs_in_whatever_its_case(shipper):
     assert sign_in("Shipper") == 302
 
 
+def test_the_first_sign_in_gives_an_account_its_language(client, dispatcher):
+    client.post("/accounts/login/", {"username": "dispatcher", "password": PASSWORD}, HTTP_ACCEPT_LANGUAGE="zh-CN")
+    assert User.objects.get().language == "zh-hans"
+
+
 def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(shipper, carrier):
     names = ["shipper", "Shipper", "SHIPPER", "shippeR", "shipper"]
     assert [sign_in(name, "wrong") for name in names] == [200, 200, 200, 200, 429]

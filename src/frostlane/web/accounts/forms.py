@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth import forms as auth
 from django.utils.translation import gettext_lazy as _
 
@@ -59,6 +60,9 @@ class NewUserForm(auth.UserCreationForm[User]):
 
 
 class ProfileForm(forms.ModelForm[User]):
+    language = forms.ChoiceField(
+        label=_("Language"), choices=[("", _("As the browser")), *settings.LANGUAGES], required=False
+    )
     password = forms.CharField(
         label=_("Current password"),
         help_text=_("Needed only to change the e-mail address."),

@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django.views.i18n import set_language
@@ -26,6 +27,8 @@ class SignIn(auth.LoginView):
     form_class = forms.SignInForm
 
     def form_valid(self, form: Any) -> HttpResponse:
+        # An account that the operator made has no language yet, and its e-mail needs one.
+        User.objects.filter(pk=form.get_user().pk, language="").update(language=get_language())
         self.request.session.clear_expired()  # Django leaves that to a scheduled command.
         return super().form_valid(form)
 
