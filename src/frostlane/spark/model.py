@@ -98,9 +98,8 @@ class SparkModel:
             )
         state = {}
         if isinstance(self.model, KNN) and (k := self.model.keep or self.model.k):
-            state["neighbours"] = list(
-                stacked([tables.table_of(block) for block in self._neighbours(self.model, k).fetch()])[:3]
-            )
+            blocks = self._neighbours(self.model, k).fetch()
+            state["neighbours"] = list(stacked([tables.table_of(block) for block in blocks])[:3])
         model = self.model.clone()
         model.ratings = self.ratings.collect()
         model._restore(state)

@@ -26,7 +26,7 @@ from frostlane.errors import InputError
 from frostlane.spark.blocks import Batches, Block, Blocks, Pieces, cuts_within, scatter
 from frostlane.spark.survey import ROLES, by_role, survey, typed, typical_values
 
-BLOCK_SIZE = 4_000_000
+BLOCK_SIZE = 2_000_000
 # A row takes room even when it is short: its offsets, and its list of results.
 _ROOM_OF_A_ROW = 8
 _ROWS_PER_CHUNK = 2_000_000
