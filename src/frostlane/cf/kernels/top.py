@@ -28,7 +28,7 @@ def clear(positions: Array, scores: Array) -> None:
 
 @kernel(inline="always")
 def beats(score: float, position: Any, other_score: float, other_position: int) -> bool:
-    return (score > other_score) | ((score == other_score) & (position < other_position))
+    return bool((score > other_score) | ((score == other_score) & (position < other_position)))
 
 
 @loop
