@@ -93,7 +93,7 @@ class ApiTokens(models.Manager["ApiToken"]):
             "JOIN accounts_user u ON u.id = t.user_id WHERE t.digest = %s AND u.is_active"
         )
         user = next(iter(User.objects.raw(query, [today.isoformat(), digest])), None)
-        if user and not user.used_today:
+        if user and not vars(user)["used_today"]:
             with suppress(DatabaseError):  # Reading goes on while the disk is full.
                 self.filter(digest=digest).update(last_used_on=today)
         return user
