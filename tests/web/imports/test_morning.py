@@ -53,7 +53,7 @@ def test_a_morning_sheet(page_of, screenshot, dispatcher, shipper, tmp_path, lan
 
     def send(path):
         page.goto("/import/")
-        page.locator("[name=company]").select_option(label=shipper.company.name)
+        page.locator("[name=company]").fill(shipper.company.name)
         page.locator("[name=file]").set_input_files(path)
         page.get_by_role("button", name=preview).click()
 

@@ -65,7 +65,7 @@ def test_a_new_choice_is_shown_before_anything_is_saved(client_of, shipper):
 def test_a_dispatcher_can_choose_the_company_in_the_preview_and_nobody_else_can(
     client_of, dispatcher, shipper, outsider
 ):
-    choice = {"whole:company": outsider.company_id, "was:whole:company": ""}
+    choice = {"whole:company": outsider.company.name, "was:whole:company": ""}
     upload = received(dispatcher, SHEET).upload
     assert "No column names the company" in client_of(dispatcher).get(upload.get_absolute_url()).text
     assert "Import 1 good row" in client_of(dispatcher).post(f"/import/{upload.pk}/decide/", choice, follow=True).text

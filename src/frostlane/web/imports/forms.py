@@ -1,48 +1,33 @@
-import html
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
-from django.forms.utils import flatatt
-from django.shortcuts import get_object_or_404
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.imports import services
+from frostlane.web.listings.forms.typed import Completing
+from frostlane.web.refusals import Refusal
 
-_AS_NAMED = _("As each row names it")
-
-
-def companies() -> QuerySet[Company]:
-    return Company.objects.filter(verified=True).order_by("name")
+_UNKNOWN = _("No company has this name.")
 
 
-def chosen_company(value: str) -> Company | None:
-    return get_object_or_404(companies(), pk=value if value.isdecimal() and len(value) < 16 else 0) if value else None
-
-
-class CompanySelect(forms.Select):
-    """Django renders a template for each option, which takes over a second for ten thousand companies."""
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        choices = [("", _AS_NAMED), *companies().values_list("pk", "name")]
-        options = "".join(
-            f'<option value="{pk}"{" selected" * (str(pk) == str(value))}>{html.escape(str(label))}</option>'
-            for pk, label in choices
-        )
-        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), SafeString(options))
+def chosen_company(name: str) -> Company | None:
+    company = Company.objects.filter(verified=True, name=name.strip()).first()
+    if name.strip() and company is None:
+        raise Refusal("invalid", _UNKNOWN, 422)
+    return company
 
 
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(label=_("The sheet holds"), widget=forms.RadioSelect)
     company = forms.ModelChoiceField(
-        companies(),
+        Company.objects.filter(verified=True),
+        to_field_name="name",
+        error_messages={"invalid_choice": _UNKNOWN},
         label=_("For the company"),
         required=False,
-        widget=CompanySelect,
+        widget=Completing("companies", {"placeholder": _("As each row names it")}),
     )
     file = forms.FileField(
         label=_("File"),
@@ -56,6 +41,6 @@ class UploadForm(forms.Form):
         self.fields["kind"].choices = kinds  # type: ignore[attr-defined]
         if self.initial.get("kind") not in dict(kinds):
             self.initial["kind"] = kinds[0][0] if kinds else None
-        self.initial["company"] = user.company_id
+        self.initial["company"] = user.company
         if not user.is_dispatcher:
             del self.fields["company"]

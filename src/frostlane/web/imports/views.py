@@ -18,7 +18,7 @@ from frostlane.intake.preview import State
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.downloads import asked_format, file_response, sheet_language
 from frostlane.web.imports import exporting, services, showing
-from frostlane.web.imports.forms import UploadForm, chosen_company, companies
+from frostlane.web.imports.forms import UploadForm, chosen_company
 from frostlane.web.listings.models import KINDS as LISTINGS
 from frostlane.web.refusals import Refusal
 
@@ -54,7 +54,7 @@ def preview(request: SignedIn, pk: UUID) -> HttpResponse:
     context = {
         "upload": review.upload,
         "kind": review.kind,
-        "companies": companies() if request.user.is_dispatcher and review.kind.name in LISTINGS else None,
+        "picks_company": request.user.is_dispatcher and review.kind.name in LISTINGS,
         "preview": read,
         "notes": list(read.notes()),
         "questions": sorted(read.questions, key=lambda question: bool(question.answer))[:MOST_QUESTIONS],

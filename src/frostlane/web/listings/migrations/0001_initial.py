@@ -635,7 +635,24 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="truck",
-            index=models.Index(fields=["closed_at", "expires_at"], name="listings_tr_closed__7f7775_idx"),
+            index=models.Index(
+                fields=[
+                    "closed_at",
+                    "expires_at",
+                    "location",
+                    "heading_to",
+                    "available_from",
+                    "available_to",
+                    "payload_kg",
+                    "price_per_km_fen",
+                    "temp_min_c",
+                    "temp_max_c",
+                    "company",
+                    "reference",
+                    "plate",
+                ],
+                name="trucks_on_the_board",
+            ),
         ),
         migrations.AddIndex(
             model_name="truck",

@@ -19,9 +19,13 @@ from frostlane.web.wording import goods_name, metres, place_name, tonnes
 GOODS_LENGTH = 100
 _WITH_CARGO = ("cargo__origin", "cargo__destination")
 # All that the board filters and sorts by, so that it reads no row but those that it shows. MySQL allows 16 columns.
-_BOARD_INDEX = [
+_CARGO_INDEX = [
     "closed_at", "expires_at", "wants_truck", "pickup_to", "wants_store", "store_expires_at", "origin", "destination",
     "pickup_from", "weight_kg", "price_fen", "temp_min_c", "temp_max_c", "company", "goods", "reference",
+]  # fmt: skip
+_TRUCK_INDEX = [
+    "closed_at", "expires_at", "location", "heading_to", "available_from", "available_to", "payload_kg",
+    "price_per_km_fen", "temp_min_c", "temp_max_c", "company", "reference", "plate",
 ]  # fmt: skip
 
 Locations = Mapping[domain.Place, Location]
@@ -99,7 +103,7 @@ class Cargo(Listing):
     class Meta:
         verbose_name = verbose_name_plural = _("cargo")
         indexes = [
-            models.Index(fields=_BOARD_INDEX, name="cargo_on_the_board"),
+            models.Index(fields=_CARGO_INDEX, name="cargo_on_the_board"),
             models.Index(fields=["company", "expires_at"]),
         ]
 
@@ -188,7 +192,10 @@ class Truck(Listing, TruckBody):
     class Meta:
         verbose_name = _("truck")
         verbose_name_plural = _("trucks")
-        indexes = [models.Index(fields=["closed_at", "expires_at"]), models.Index(fields=["company", "expires_at"])]
+        indexes = [
+            models.Index(fields=_TRUCK_INDEX, name="trucks_on_the_board"),
+            models.Index(fields=["company", "expires_at"]),
+        ]
 
     def __str__(self) -> str:
         way = f" → {place_name(self.heading_to)}" if self.heading_to else ""
