@@ -1,8 +1,9 @@
-"""The engine's examples in the README and the manual run as they stand, in a folder with a small `ratings.csv`."""
+"""The README and the manual: their links lead somewhere, and their examples run as they stand."""
 
 import re
 import shlex
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -61,3 +62,32 @@ def test_what_other_examples_import_exists():
     ]
     assert imports
     exec("\n".join(imports), {})
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page))]
+    broken = []
+    for page, link in links:
+        path, _, anchor = unquote(link).partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{page.name}: {link}")
+    assert links
+    assert broken == []
+
+
+def test_nothing_says_to_install_frostlane_from_an_index():
+    """It is on none, so that name could fetch a stranger's package."""
+    by_name = re.compile(r"frostlane\[|pip install\W+frostlane")
+    files = [*PAGES, *ROOT.glob("src/**/*.py")]
+    assert [file.name for file in files if by_name.search(file.read_text(encoding="utf-8"))] == []

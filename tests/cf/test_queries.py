@@ -146,7 +146,7 @@ def test_work_runs_on_one_level_of_as_many_threads_as_were_set():
         (lambda model: model.recommend([1, 2]), "whole number or text"),
         (lambda model: model.recommend(1, rank_by="luck"), "one of evidence"),
         (lambda model: model.recommend(history={1: "good"}), "must be numbers"),
-        (lambda model: model.recommend(history={1: float("nan")}), "is nan"),
+        (lambda model: model.recommend(history={1: float("nan")}), "is missing"),
         (lambda model: model.recommend(history="abc"), "A history is"),
         (lambda model: model.recommend_all(users=[1, 999]), "Unknown user 999"),
         (lambda model: model.predict([1, 2], [1, 2, 3]), "pair up"),

@@ -12,7 +12,7 @@ def test_without_the_extra_one_message_says_what_to_install():
     command = "main(['recommend', 'ratings.csv', '--all', '--spark', 'local'])"
     result = run(f"import sys; sys.modules['pyspark'] = None; from frostlane.cli import main; {command}")
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert "frostlane[spark]" in result.stderr
+    assert 'pip install ".[spark]"' in result.stderr
 
 
 @pytest.mark.spark

@@ -33,7 +33,9 @@ def changed(ratings: Ratings, more: Any, remove: Any) -> Change:
     """What reading the old rows and then the new ones would give. Removals come first."""
     gone, new = (columns_of(data.to_frame() if isinstance(data, Ratings) else data, {}) for data in (remove, more))
     if new.values is None and len(new.users) and ratings.kind == "ratings":
-        raise InputError("The model was fitted on ratings, so new rows need one: (user, item, rating).")
+        raise InputError(
+            "The model was fitted on ratings, so new rows need one: (user, item, rating). Pairs to drop go in remove=."
+        )
     users, items = ratings.users.including(new.users), ratings.items.including(new.items)
     grown = _relabelled(ratings, users, items)
     edits = _joined(_deletions(grown, gone), _additions(grown, new))

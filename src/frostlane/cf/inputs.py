@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from frostlane.errors import InputError
 
 # Squares of larger numbers, summed, would overflow the single precision in which scores are kept.
 LARGEST_VALUE = 1e15
+# A dict with more keys is one of users, even if some of them are called "user" and "book".
+_MOST_COLUMNS = 20
 
 COUNT_NAMES = ("count", "counts", "plays", "playcount", "clicks", "views", "quantity", "次数")
 COLUMN_NAMES = {
@@ -63,23 +66,40 @@ def columns_of(data: Any, names: Mapping[str, str | None]) -> Columns:
     """`names` picks a frame's columns by role: user, item, rating, time."""
     if isinstance(data, str | bytes | os.PathLike):
         raise InputError(f"Ratings takes data that is in memory. For a file, use Ratings.read({data!r}).")
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        frame = data.lazy().collect()
-        return _from_named({column.name: column for column in frame}, names)
-    if hasattr(data, "columns"):
-        return _from_named(_foreign_columns(data), names)
+    if _is_frame(data):
+        return _from_named(_frame_columns(data), names)
+    if isinstance(data, Mapping) and _holds_columns(data):
+        raise InputError("The keys of this dict are headings, not users. Make a frame of it: polars.DataFrame(data).")
     if chosen := [role for role, name in names.items() if name is not None]:
         raise InputError(f"{chosen[0]}= names a column of a data frame, and this is a {type(data).__name__}.")
     if hasattr(data, "tocoo"):
-        matrix = data.tocoo()
+        if (matrix := data.tocoo()).ndim != 2:
+            raise InputError(f"A sparse matrix must be users by items, not of shape {matrix.shape}.")
         return _checked(matrix.row, matrix.col, matrix.data)._replace(shape=matrix.shape)
-    if isinstance(data, np.ndarray) and data.ndim == 2 and 2 <= data.shape[1] <= 4:
-        return _checked(*data.T)
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        if not 2 <= data.shape[1] <= 4:
+            raise InputError(
+                f"An array holds (user, item[, rating[, time]]) rows, and this one has {data.shape[1]} columns. "
+                "For a matrix of users by items, with 0 for unrated, give scipy.sparse.csr_array(data)."
+            )
+        return _checked(*np.asarray(data).T)
     if isinstance(data, Mapping):
         return _from_rows(list(_flattened(data)))
     if isinstance(data, Iterable):
         return _from_rows(list(data))
     raise InputError(f"Ratings come as rows, a dict, a data frame or a sparse matrix, not as {type(data).__name__}.")
+
+
+def _holds_columns(data: Mapping[Any, Any]) -> bool:
+    """`{"user": [...], "item": [...]}` also has the shape of two users' likes. Single letters may well be users."""
+    if len(data) > _MOST_COLUMNS or any(isinstance(column, Mapping) for column in data.values()):
+        return False
+    return _names_user_and_item(key for key in map(str, data) if len(key) > 1)
+
+
+def _names_user_and_item(header: Iterable[str]) -> bool:
+    names = set(map(bare_name, header))
+    return all(names.intersection(COLUMN_NAMES[role]) for role in ("user", "item"))
 
 
 def pick_columns(header: Sequence[str], names: Mapping[str, str | None]) -> dict[str, str]:
@@ -110,7 +130,14 @@ def bare_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower()).removesuffix("id") if name.lower() not in ("uid", "iid") else name.lower()
 
 
-def _foreign_columns(data: Any) -> dict[str, Any]:
+def _is_frame(data: Any) -> bool:
+    # Asking a lazy frame for its columns would run its query.
+    return isinstance(data, pl.LazyFrame) or hasattr(data, "columns")
+
+
+def _frame_columns(data: Any) -> dict[str, Any]:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return {column.name: column for column in data.lazy().collect()}
     import narwhals
 
     try:
@@ -121,11 +148,13 @@ def _foreign_columns(data: Any) -> dict[str, Any]:
 
 
 def _from_named(columns: Mapping[str, Any], names: Mapping[str, str | None]) -> Columns:
-    picked = pick_columns(list(columns), names)
-    if "rating" not in picked:
+    declined = {role for role in ("rating", "time") if names.get(role) == "none" and "none" not in columns}
+    named = {role: str(name) for role, name in names.items() if name is not None and role not in declined}
+    picked = {role: name for role, name in pick_columns(list(columns), named).items() if role not in declined}
+    if "rating" not in picked.keys() | declined:
         spare = [name for name, column in columns.items() if name not in picked.values() and column.dtype.is_numeric()]
         if spare:
-            raise InputError(f"Is {spare[0]!r} the rating? Name it with rating=, or leave it out if these are likes.")
+            raise InputError(f'Is {spare[0]!r} the rating? Name it with rating=, or give rating="none" for likes.')
     chosen = [_plain(columns[picked[role]]) if role in picked else None for role in COLUMN_NAMES]
     return _checked(*chosen)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES)
 
@@ -146,12 +175,34 @@ def _flattened(histories: Mapping[Any, Any]) -> Iterator[tuple[Any, ...]]:
 
 
 def history_entries(history: Any) -> list[tuple[Any, ...]]:
-    """`{item: rating}`, `[(item, rating)]` or `[item]`, as tuples that start with the item."""
-    if hasattr(history, "items"):
+    """`{item: rating}`, `[(item, rating)]`, `[item]`, a frame or a sparse row, as tuples that start with the item."""
+    if type(history) is dict:
         return list(history.items())
+    if _is_frame(history):
+        return _frame_entries(history)
+    if hasattr(history, "tocoo"):
+        if (row := history.tocoo()).shape[:-1] not in ((), (1,)):
+            raise InputError(f"A sparse history is one row of the matrix, not of shape {row.shape}.")
+        return list(zip(row.col.tolist(), row.data.tolist(), strict=True))
+    # A pandas Series maps items to ratings, unless it is a frame's column of items, whose index is only row numbers.
+    if hasattr(history, "items") and bare_name(str(getattr(history, "name", ""))) not in COLUMN_NAMES["item"]:
+        return list(history.items())
+    if isinstance(history, np.ndarray):
+        history = history.tolist()
     if isinstance(history, str | bytes) or not isinstance(history, Iterable):
         raise InputError(f"A history is {{item: rating}}, [(item, rating)] or [item], not {history!r}.")
     return [tuple(entry) if isinstance(entry, tuple | list) else (entry,) for entry in history]
+
+
+def _frame_entries(frame: Any) -> list[tuple[Any, ...]]:
+    """One person's rows, whose columns are found as those of any ratings are. The user's may be left out."""
+    columns = _frame_columns(frame)
+    if not any(bare_name(name) in COLUMN_NAMES["user"] for name in columns) and columns:
+        columns = {"user": pl.zeros(len(next(iter(columns.values()))), pl.Int64, eager=True)} | columns
+    found = _from_named(columns, {"time": "none"})
+    if found.users.n_unique() > 1:
+        raise InputError(f"A history is one person's, and this frame has {found.users.n_unique():,} users.")
+    return list(zip(found.items, *([] if found.values is None else [found.values]), strict=True))
 
 
 def _from_rows(rows: list[Any]) -> Columns:
@@ -159,9 +210,12 @@ def _from_rows(rows: list[Any]) -> Columns:
         return _checked([], [])
     if not set(map(type, rows)) <= {tuple, list}:
         if all(isinstance(row, Mapping) for row in rows):
-            picked = pick_columns(list(rows[0]), {})
-            roles = [picked.get(role) for role in COLUMN_NAMES]
-            return _checked(*[None if name is None else [row.get(name) for row in rows] for name in roles])
+            return _from_records(rows)
+        fields: tuple[str, ...] = getattr(rows[0], "_fields", ())
+        # pandas puts the row's number first, as `Index`, in `itertuples()`.
+        if (fields[:1] == ("Index",) or _names_user_and_item(fields)) and len(set(map(type, rows))) == 1:
+            first = 1 if fields[0] == "Index" else 0
+            return _from_records([dict(zip(fields[first:], row[first:], strict=True)) for row in rows])
         for number, row in enumerate(rows, 1):
             if isinstance(row, str | bytes | Mapping | set) or not hasattr(row, "__len__"):
                 raise InputError(f"Row {number} must be (user, item[, rating[, time]]), not {row!r}.")
@@ -172,6 +226,17 @@ def _from_rows(rows: list[Any]) -> Columns:
         number, row = next((number, row) for number, row in enumerate(rows, 1) if len(row) != width)
         raise InputError(f"Row {number} has {len(row)} fields, and row 1 has {width}: {row!r}.")
     return _checked(*[[row[field] for row in rows] for field in range(width)])
+
+
+def _from_records(rows: Sequence[Mapping[Any, Any]]) -> Columns:
+    keys = {str(key): key for key in rows[0]}
+    picked = pick_columns(list(keys), {})
+    if "rating" not in picked:
+        spare = [name for name, key in keys.items() if name not in picked.values() and isinstance(rows[0][key], Real)]
+        if spare:
+            raise InputError(f'Is {spare[0]!r} the rating? Call it "rating", or leave it out if these are likes.')
+    columns = [[row.get(keys[picked[role]]) for row in rows] if role in picked else None for role in COLUMN_NAMES]
+    return _checked(*columns)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES)
 
 
 def _checked(users: Any, items: Any, values: Any = None, times: Any = None) -> Columns:

@@ -1,6 +1,7 @@
 """Similarity measures: what each does to the ratings before the sums, and the search for neighbours under it."""
 
 import copy
+import sys
 import weakref
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
@@ -55,8 +56,8 @@ class Measure:
             raise InputError(f"{self.name} compares deviations from a mean, so it takes no weighting.")
 
     def formula(self, population: int) -> Formula:
-        least = float(self.min_similarity or 0)
-        return Formula(MEASURES[self.name], float(self.shrinkage), int(self.min_overlap), least, float(population))
+        least, overlap = float(self.min_similarity or 0), min(int(self.min_overlap), sys.maxsize)
+        return Formula(MEASURES[self.name], float(self.shrinkage), overlap, least, float(population))
 
     @property
     def is_centred(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -59,8 +59,8 @@ class Model(Algorithm):
         users, items = _several(users), _several(items)
         of_users, of_items = ratings.users.positions(users), ratings.items.positions(items)
         if fallback:
-            _report_unknown("user", users, of_users, "a baseline stands in")
-            _report_unknown("item", items, of_items, "a baseline stands in")
+            report_unknown("user", users, of_users, "a baseline stands in")
+            report_unknown("item", items, of_items, "a baseline stands in")
         return model.predict_positions(of_users, of_items, fallback=fallback, clip=clip)
 
     def predict_positions(self, users: Array, items: Array, *, fallback: bool = True, clip: bool = True) -> Array:
@@ -233,7 +233,7 @@ class Model(Algorithm):
         allowed, items = self._every_item, self.ratings.items
         if candidates is not None:
             positions = items.positions(candidates := _several(candidates))
-            _report_unknown("item", candidates, positions, "they are left out")
+            report_unknown("item", candidates, positions, "they are left out")
             allowed = np.zeros(len(items), np.bool_)
             allowed[positions[positions >= 0]] = True
         if exclude is not None:
@@ -297,7 +297,7 @@ def _known(role: str, table: Ids, ids: Any) -> Array:
     return positions
 
 
-def _report_unknown(role: str, ids: Any, positions: Array, outcome: str) -> None:
+def report_unknown(role: str, ids: Any, positions: Array, outcome: str) -> None:
     if count := np.count_nonzero(positions < 0):
         example = _first_unknown(ids, positions)
         warnings.warn(f"{count:,} of {len(positions):,} {role}s are unknown ({example!r}); {outcome}.", DataWarning, 3)
@@ -307,17 +307,21 @@ def _history_row(ratings: Ratings, history: Any) -> Rows:
     """A visitor's ratings of known items. An item without a rating is liked: the top of the scale, or a count of 1."""
     if type(history) is not dict:
         liked = 1.0 if ratings.kind == "counts" else ratings.scale[1]
-        history = {entry[0]: entry[1] if len(entry) > 1 else liked for entry in history_entries(history)}
+        entries = history_entries(history)
+        if odd := [entry for entry in entries if not entry or not isinstance(entry[0], Hashable)]:
+            raise InputError(f"Each entry of a history is an item or (item, rating), not {odd[0]!r}.")
+        history = {entry[0]: entry[1] if len(entry) > 1 else liked for entry in entries}
     try:
         values = np.fromiter(history.values(), np.float64, len(history))
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"The ratings in a history must be numbers: {error}.") from None
+        raise InputError(f"The ratings in a history must be numbers: {str(error).rstrip('.')}.") from None
     low, high = ratings.limits
     if len(values) and not low <= values.min() <= values.max() <= high:
         wrong = values[~((values >= low) & (values <= high))][0]
-        raise InputError(f"A rating in the history is {wrong:g}; it must be between {low:g} and {high:g}.")
+        fault = "missing" if np.isnan(wrong) else f"{wrong:g}; it must be between {low:g} and {high:g}"
+        raise InputError(f"A rating in the history is {fault}.")
     positions = ratings.items.positions(items := list(history))
-    _report_unknown("item", items, positions, "they are ignored")
+    report_unknown("item", items, positions, "they are ignored")
     order = positions.argsort(kind="stable")
     positions = positions[order]
     # `196` and `"196"` are two keys to a dict; the later one counts.

@@ -1,5 +1,6 @@
 """What user kNN and item kNN share: they are one algorithm, on the matrix or on its transpose."""
 
+import sys
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
@@ -172,7 +173,7 @@ class KNN(Model):
 
     def _tally(self, rank_by: str) -> Tally:
         k = min(int(self.k or _ALL), _ALL) if self._per_target(rank_by) else _ALL
-        return Tally(k, int(self.min_neighbours), rank_by == "prediction")
+        return Tally(k, min(int(self.min_neighbours), sys.maxsize), rank_by == "prediction")
 
     @property
     def _support_rule(self) -> Support:

@@ -23,7 +23,7 @@ def check_can_plot(path: str | os.PathLike[str] | None) -> None:
     try:
         import matplotlib  # noqa: F401
     except ImportError as error:
-        raise InputError("Plots need Matplotlib: pip install 'frostlane[plot]'.") from error
+        raise InputError('Plots need Matplotlib. In the checkout, run: pip install ".[plot]"') from error
     if path is not None and Path(path).suffix.lower() not in FORMATS:
         raise InputError(f"A plot's file name must end in one of {', '.join(FORMATS)}; not {path}.")
     if path is not None and not Path(path).parent.is_dir():

@@ -64,7 +64,7 @@ class Ratings:
     - `repeats`: what a repeated pair becomes: "latest" (by time, then by place), "first", "sum", "mean", "max" or
       "error". By default counts add up, and otherwise the latest wins, with a warning.
     - `blanks`: whether a missing rating is an "error" or, as in Mahout's files, means "delete" the pair.
-    - `user`, `item`, `rating`, `time`: a frame's columns, where their names do not tell.
+    - `user`, `item`, `rating`, `time`: a frame's columns, where their names do not tell. The last two may be "none".
     """
 
     users: Ids
@@ -91,6 +91,8 @@ class Ratings:
         time: str | None = None,
     ) -> None:
         check_choice("blanks", blanks, ("error", "delete"))
+        if isinstance(data, Ratings) and scale is None and kind is None:
+            scale, kind = data.declared.scale, data.declared.kind
         declared = Declared(scale, kind, repeats)
         source = data.to_frame() if isinstance(data, Ratings) else data
         columns = columns_of(source, {"user": user, "item": item, "rating": rating, "time": time})

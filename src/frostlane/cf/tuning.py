@@ -80,6 +80,8 @@ def _usual_grid(model: Model, metric: str) -> _Grid:
 
 
 def _combinations(model: Model, grid: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    if not isinstance(grid, Mapping):
+        raise InputError(f'The grid is one dict of settings, such as {{"k": [10, 40]}}; not {grid!r}.')
     choices = {}
     for name, values in grid.items():
         if name not in model.settings():

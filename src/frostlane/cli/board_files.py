@@ -1,6 +1,7 @@
 """The options that `match` and `plan` share: the listings' files, and the operator's own data to read them with."""
 
 import dataclasses
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -48,6 +49,11 @@ def prepare(
     if places:
         reader.gazetteer = Gazetteer(reader.read(places, PLACES))
     return Roads(rules, reader.read(distances, DISTANCES) if distances else ())
+
+
+def note_expired(kind: str, ids: list[str], now: datetime) -> None:
+    named = ", ".join(ids[:10]) + (f" and {len(ids) - 10} more" if len(ids) > 10 else "")
+    note(f"Expired by {now:%Y-%m-%d %H:%M %Z} ({kind}): {named}. --now sets the clock.")
 
 
 def _rules(presets: list[str]) -> "Rules":

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from frostlane.errors import InputError
 
 if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
-    raise InputError('Spark is not installed. Run: pip install "frostlane[spark]". It also needs Java 17 or later.')
+    raise InputError('Spark is not installed. It needs Java 17 or later and, in the checkout: pip install ".[spark]"')
 
 from frostlane.spark.files import read_ratings, write_frame
 from frostlane.spark.model import SparkModel

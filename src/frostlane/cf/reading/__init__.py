@@ -1,9 +1,11 @@
 """Ratings from a file or a database table."""
 
+import io
 import os
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -16,7 +18,9 @@ from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns, t
 from frostlane.errors import InputError
 from frostlane.tables import Table, read_tables
 
-Source = str | os.PathLike[str] | bytes
+File = str | os.PathLike[str] | bytes
+Source = File | io.IOBase
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
 BLANKS = ("error", "skip", "delete")
 
 
@@ -79,12 +83,7 @@ def read_rows(source: Source, **options: Any) -> pl.DataFrame:
     A null rating deletes its pair, so the frame can be given to `Model.update`.
     """
     reading = Reading(**options)
-    if isinstance(source, str) and re.match(r"[\w+]{2,}://", source):
-        from frostlane.cf.reading.database import fetch
-
-        sheet = fetch(source, reading.table, reading.columns)
-    else:
-        sheet = _sheet_of_file(source, reading)
+    sheet = _sheet_of(source, reading)
     if sheet.cells.is_empty():
         raise InputError("There are no ratings: the table has no rows of data.")
     rows = pl.DataFrame({role: cells.ids(sheet.column(role)) for role in ("user", "item")})
@@ -98,7 +97,28 @@ def read_rows(source: Source, **options: Any) -> pl.DataFrame:
     return rows.drop_nulls() if reading.blanks == "skip" else rows
 
 
-def _sheet_of_file(source: Source, reading: Reading) -> Sheet:
+def _sheet_of(source: Source, reading: Reading) -> Sheet:
+    if isinstance(source, io.IOBase):
+        if isinstance(content := source.read(), str):
+            return _sheet_of_file(content.encode(), replace(reading, encoding="utf-8"))
+        return _sheet_of_file(content, reading)
+    if not isinstance(source, str | bytes | os.PathLike):
+        raise InputError(f"A {type(source).__name__} is no file or database. For data in memory, use Ratings(data).")
+    if isinstance(source, str) and (url := re.match(r"([\w+]{2,})://", source)):
+        if url[1].lower() in ("http", "https", "ftp"):
+            raise InputError("Ratings are not fetched from the web. Download the file, and give its path.")
+        from frostlane.cf.reading.database import fetch
+
+        return fetch(source, reading.table, reading.columns)
+    try:
+        return _sheet_of_file(source, reading)
+    except InputError as error:
+        if not isinstance(source, bytes) and _JSON_NAME.search(str(source)) and Path(source).is_file():
+            raise InputError("JSON is not read. Convert it to CSV or Parquet, or load it as a frame.") from error
+        raise
+
+
+def _sheet_of_file(source: File, reading: Reading) -> Sheet:
     def read(comments: bool) -> Table:
         separator = "\t" if reading.separator in (r"\t", "tab") else reading.separator
         tables = read_tables(

@@ -12,7 +12,7 @@ from frostlane.errors import InputError
 try:
     import sqlalchemy as sql
 except ImportError as error:
-    raise InputError("Reading from a database needs SQLAlchemy: pip install 'frostlane[sql]'.") from error
+    raise InputError('Reading from a database needs SQLAlchemy. In the checkout, run: pip install ".[sql]"') from error
 
 # The drivers that Frostlane's extras install, where SQLAlchemy would look for others.
 _DRIVERS = {
@@ -32,8 +32,8 @@ def fetch(address: str, table: str, named: Mapping[str, Column | None]) -> Sheet
         with sql.create_engine(url, poolclass=sql.NullPool).connect() as connection:
             return _select(connection, table, named)
     except ImportError as error:
-        extras = "The extras frostlane[mysql] and frostlane[postgres] have the usual ones"
-        raise InputError(f"The database driver {error.name} is not installed. {extras}.") from error
+        extras = 'For the usual ones, run in the checkout: pip install ".[mysql]" or ".[postgres]"'
+        raise InputError(f"The database driver {error.name} is not installed. {extras}") from error
     except sql.exc.NoSuchTableError:
         raise InputError(f"{shown} has no table {table!r}. Name one with table=.") from None
     except sql.exc.SQLAlchemyError as error:

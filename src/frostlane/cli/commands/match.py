@@ -8,7 +8,7 @@ import typer
 
 from frostlane.cli import board_files as files
 from frostlane.cli import sheets
-from frostlane.cli.output import Format, FormatOption, note, print_json, print_rows, print_text, progress
+from frostlane.cli.output import Format, FormatOption, print_json, print_rows, print_text, progress
 from frostlane.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_MOST = 1_000_000
 _COLUMNS = ("rank", "kind", "id", "score", "price", "failed_rule", "why")
 
 
@@ -33,8 +34,8 @@ def match(
     stores: files.StoresFile = None,
     history: files.HistoryFile = None,
     side: Annotated[Side, typer.Option("--for", case_sensitive=False, help="Whose matches to list.")] = Side.CARGO,
-    n: Annotated[int, typer.Option("-n", min=1, help="How many matches of each kind.")] = 20,
-    near_misses: Annotated[int, typer.Option(min=0, help="How many near misses of each kind.")] = 10,
+    n: Annotated[int, typer.Option("-n", min=1, max=_MOST, help="How many matches of each kind.")] = 20,
+    near_misses: Annotated[int, typer.Option(min=0, max=_MOST, help="How many near misses of each kind.")] = 10,
     now: sheets.Now = None,
     places: files.PlacesFile = None,
     distances: files.DistancesFile = None,
@@ -77,8 +78,7 @@ def _note_expired(board: "Board", listings: dict[Side, list[Any]]) -> None:
 
     for side, some in listings.items():
         if gone := [one.id for one in some if not all(board.get(want, one.id) for want in wants_of(one))]:
-            named = ", ".join(gone[:10]) + (f" and {len(gone) - 10} more" if len(gone) > 10 else "")
-            note(f"Expired by {board.now:%Y-%m-%d %H:%M %Z} ({side}): {named}. --now sets the clock.")
+            files.note_expired(side, gone, board.now)
 
 
 def _results(board: "Board", listing: "Listing", n: int, near_misses: int) -> dict[str, list[dict[str, Any]]]:

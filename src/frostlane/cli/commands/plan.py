@@ -55,6 +55,10 @@ def plan(
     loads, fleet = tuple(reader.read(cargo, intake.CARGO)), tuple(reader.read(trucks, intake.TRUCKS))
     if stored := [one.id for one in loads if one.storage_only]:
         note(f"Not planned, since they want only a cold store: {', '.join(stored)}.")
+    if late := [one.id for one in loads if not one.storage_only and one.pickup_to < reader.now]:
+        files.note_expired("cargo", late, reader.now)
+    if gone := [one.id for one in fleet if one.available_to < reader.now]:
+        files.note_expired("trucks", gone, reader.now)
     if way_home:
         truck = planning.Problem(cargo=(), trucks=fleet, now=reader.now).truck_by_id(way_home)
         plan_output.print_ways_home(planning.ways_home(truck, loads, roads, reader.now), format)

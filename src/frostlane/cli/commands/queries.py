@@ -100,6 +100,7 @@ def predict(
     import numpy as np
     import polars as pl
 
+    from frostlane.cf.model import report_unknown
     from frostlane.cli.engine.arguments import id_list, in_training_type
     from frostlane.cli.engine.models import read_pairs
 
@@ -117,7 +118,10 @@ def predict(
     predictions = model.predict(asked["user"], asked["item"], fallback=False, clip=clip)
     missing = np.isnan(predictions)
     if fallback and missing.any():
-        predictions[missing] = model.predict(*asked.filter(missing), clip=clip)
+        positions = ratings.users.positions(asked["user"]), ratings.items.positions(asked["item"])
+        for role, places in zip(("user", "item"), positions, strict=True):
+            report_unknown(role, asked[role], places, "a baseline stands in")
+        predictions[missing] = model.predict_positions(*(places[missing] for places in positions), clip=clip)
     print_rows(
         asked.select(
             in_training_type(asked["user"], ratings.users),

@@ -10,6 +10,7 @@ import typer
 
 from frostlane.cli import sheets
 from frostlane.cli.output import Format, FormatOption, print_json, print_rows, print_text, progress
+from frostlane.errors import InputError
 
 if TYPE_CHECKING:
     from frostlane.matching.preference import Replay
@@ -46,6 +47,8 @@ def replay(
     from frostlane.matching import preference
 
     deals = sheets.Reader(None, skip_bad, answer, encoding).read(history, HISTORY)
+    if kind and deals and not any(deal.kind == kind for deal in deals):
+        raise InputError(f"No deal in {history} is with a {kind}. Leave out --kind.")
     of_stores = kind is Partners.STORE or (kind is None and all(deal.kind == "store" for deal in deals))
     with progress("Replaying") as report:
         result = preference.replay(

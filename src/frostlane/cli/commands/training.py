@@ -69,6 +69,9 @@ def update(
     fitted = load(model)
     models.check_writable(output := output or model)
     more = () if ratings is None else read_rows(ratings, **file.given())
+    # Commas at the ends of all lines leave no trace in a table, so these deletions would be taken for new likes.
+    if file.blanks == "delete" and not isinstance(more, tuple) and not {"rating", "count"} & set(more.columns):
+        raise InputError(f"No row of {ratings} has a value. If all its pairs are to go, give it as --remove.")
     gone = () if remove is None else models.read_pairs(remove, file if ratings is None else FileOptions())
     with progress("Updating"):
         fitted.update(more, remove=gone).save(output)

@@ -15,7 +15,7 @@ from frostlane.cli.output import note
 from frostlane.errors import InputError
 
 _Threads = Annotated[int | None, Option(min=1, max=1024, help="By default, one for each core.")]
-_FLAGS = {"grid": "--grid"} | {
+_FLAGS = {"grid": "--grid", "remove": "--remove"} | {
     field.name.removesuffix("_column"): "--" + field.name.replace("_", "-")
     for group in (FileOptions, DataOptions, ModelOptions, TrialOptions)
     for field in dataclasses.fields(group)

@@ -1,0 +1,41 @@
+"""A slip on the command line is answered with its cause and the way out."""
+
+import pytest
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda name, text: (tmp_path / name).write_text(text, encoding="utf-8")
+
+
+def test_unknown_ids_are_counted_among_all_that_were_asked(cli, files):
+    files("ratings.csv", "1,1,5\n1,2,3\n2,1,4\n")
+    code, _, err = cli("predict", "ratings.csv", "--model", "slope-one", "--user", "2,99", "--item", "2")
+    assert code == 0 and "1 of 2 users" in err
+
+
+@pytest.mark.parametrize(("rows", "options"), [("1,1,5\n2,1,4\n", []), ("1,1\n2,1\n", ["--blanks", "delete"])])
+def test_a_file_of_deletions_alone_is_sent_to_remove(cli, files, rows, options):
+    files("ratings.csv", rows)
+    files("gone.csv", "1,1,\n")
+    cli("train", "ratings.csv", "--model", "item-knn", "-o", "model")
+    code, _, err = cli("update", "model", "gone.csv", *options)
+    assert code == 2 and "--remove" in err
+
+
+def test_a_plan_of_old_sheets_points_to_the_clock(cli, cases):
+    sheets = ("--cargo", cases / "cargo.csv", "--trucks", cases / "trucks.csv")
+    code, _, err = cli("plan", *sheets, "--now", "2030-01-01", "--iterations", 1)
+    assert code == 0 and "(cargo): C1" in err and "(trucks): T1" in err and "--now" in err
+
+
+def test_an_absurd_number_of_matches_is_refused(cli, cases):
+    code, _, err = cli("match", "--cargo", cases / "cargo.csv", "--near-misses", 10**20)
+    assert code == 2 and "--near-misses" in err
+
+
+def test_replay_names_the_kind_that_is_missing(cli, files):
+    files("deals.csv", "booked_at,shipper,carrier,origin,destination\n2026-01-01,S,K,郑州,武汉\n")
+    code, _, err = cli("replay", "deals.csv", "--kind", "store")
+    assert code == 2 and "is with a store" in err
