@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from frostlane.freight.listings import PastDeal
+from frostlane.web.accounts import services as accounts
 from frostlane.web.deals import booking, history, imported, offers, progress, ratings
 from frostlane.web.deals.models import Record, Standing
 from tests.web.builders import place
@@ -63,6 +64,14 @@ def test_a_name_is_linked_when_its_company_is_verified(shipper, django_capture_o
         company.verified = True
         company.save()
     assert history.read(before).rows["partner"].to_list() == [str(company.pk)]
+
+
+def test_verifying_on_the_operators_page_links_a_name_too(shipper, operator, django_capture_on_commit_callbacks):
+    imported.store_imported(shipper, shipper.company, [(PAST, "a")])
+    company = make_trader("carrier", verified=False).company
+    with django_capture_on_commit_callbacks(execute=True):
+        accounts.verify(operator, company.pk)
+    assert sides() == [(str(shipper.company_id), str(company.pk))]
 
 
 def test_a_companys_own_sheet_cannot_praise_it_in_anothers_name(shipper, carrier, django_capture_on_commit_callbacks):

@@ -10,6 +10,7 @@ from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.signals import post_save
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
@@ -76,6 +77,8 @@ def verify(operator: User, company_id: int) -> Company:
     changed = Company.objects.filter(pk=company_id, verified=False).update(verified=True)
     company = get_object_or_404(Company, pk=company_id)
     if changed:
+        # An update sends no signal, and the apps above listen for one.
+        post_save.send(Company, instance=company, created=False, raw=False)
         news = Text("%(company)s is verified. You can post listings and make deals now.", company=company.name)
         for user in company.users.filter(is_active=True):
             mail.send(user.email, user.language, news, "/")
