@@ -11,6 +11,7 @@ from django.db import transaction
 from frostlane.freight import listings as domain
 from frostlane.freight import storage
 from frostlane.freight.roads import Roads
+from frostlane.web.batches import batches
 from frostlane.web.deals import booking, capacity, history, journal, progress, standing
 from frostlane.web.deals.models import Deal, Event, Kind, Provider, Rating, Record, Side
 from frostlane.web.listings import changes, reference
@@ -94,9 +95,8 @@ def _share_trips(deals: list[Deal], roads: Roads) -> list[BookedStop]:
 
 def _save(deals: list[Deal]) -> None:
     for kind in Kind:
-        of_kind = [deal for deal in deals if deal.kind == kind]
-        for start in range(0, len(of_kind), _BATCH):
-            batch = {deal.cargo_id: deal for deal in of_kind[start : start + _BATCH]}
+        for some in batches(deal for deal in deals if deal.kind == kind):
+            batch = {deal.cargo_id: deal for deal in some}
             Deal.objects.bulk_create(batch.values())
             Cargo.objects.filter(pk__in=batch).update(**{booking.wanting(kind): False})
             # MySQL does not return the ids of a bulk insert.

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from frostlane.freight.listings import PastDeal, Place
+from frostlane.web.batches import batches
 from frostlane.web.deals import journal
 from frostlane.web.deals.models import Deal, Kind, Provider, Record
 from frostlane.web.listings.models import Cargo, Location
@@ -51,10 +51,8 @@ def read(after: int = 0) -> History:
     )
     changed = Record.objects.filter(revision__gt=after) if after else Record.objects.all()
     stream = changed.values_list(*schema).iterator(chunk_size=20_000)
-    parts = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(stream, 20_000)):
-        parts.append(pl.DataFrame(batch, schema, orient="row"))
-    rows = pl.concat(parts, rechunk=True)
+    parts = (pl.DataFrame(batch, schema, orient="row") for batch in batches(stream, 20_000))
+    rows = pl.concat([pl.DataFrame(schema=schema), *parts], rechunk=True)
     used = pl.concat([rows["origin"], rows["destination"]]).drop_nulls().unique().to_list()
     places = {pk: row.to_domain() for pk, row in Location.objects.in_bulk(used).items()}
     revision = rows.select(pl.col("revision").max()).item() or after

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from frostlane.freight.listings import PastDeal
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.batches import batches
 from frostlane.web.deals import journal
 from frostlane.web.deals.models import Record
 from frostlane.web.listings.checks import MOST_FEN
@@ -20,7 +21,6 @@ from frostlane.web.listings.services import require_trader
 from frostlane.web.refusals import Refusal
 
 NAME_LENGTH = 100
-_BATCH = 900
 
 
 def problem_with(deal: PastDeal, company: Company | None) -> Text | None:
@@ -41,11 +41,8 @@ def problem_with(deal: PastDeal, company: Company | None) -> Text | None:
 def known_keys(company: Company | None, keys: Iterable[str]) -> set[str]:
     """Those of the keys that this company has imported already."""
     stored = {_import_key(company, key): key for key in keys}
-    digests = list(stored)
-    batches = (digests[start : start + _BATCH] for start in range(0, len(digests), _BATCH))
-    return {
-        stored[key] for batch in batches for key in Record.objects.filter(key__in=batch).values_list("key", flat=True)
-    }
+    found = (Record.objects.filter(key__in=batch).values_list("key", flat=True) for batch in batches(stored))
+    return {stored[key] for some in found for key in some}
 
 
 def store_imported(user: User, company: Company | None, deals: Sequence[tuple[PastDeal, str]]) -> int:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from frostlane.text import Text
 from frostlane.web.accounts.models import User
+from frostlane.web.batches import batches
 from frostlane.web.dispatch import suggesting
 from frostlane.web.dispatch.models import Mailbox, Notice
 from frostlane.web.dispatch.suggesting import Key
@@ -37,8 +38,7 @@ def _parsed(text: str) -> Key:
 def deliver(notices: Sequence[Notice]) -> None:
     """Save those that their users have not had yet. Suggestions beyond an hour's share become one "more" notice."""
     users = sorted({notice.user_id for notice in notices})
-    for start in range(0, len(users), _AT_ONCE):
-        some = set(users[start : start + _AT_ONCE])
+    for some in map(set, batches(users, _AT_ONCE)):
         admitted = _admitted([notice for notice in notices if notice.user_id in some], some)
         for notice in admitted:
             notice.mail_due = settings.EMAIL_ENABLED

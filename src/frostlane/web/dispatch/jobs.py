@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from frostlane.web.batches import KEYS_PER_QUERY
 from frostlane.web.deals import progress
 from frostlane.web.dispatch import announcing, mail, training
 from frostlane.web.dispatch.models import Cursor, FirstPlace, Notice
@@ -37,5 +38,5 @@ def tidy() -> None:
 
 def _delete(rows: QuerySet[Change] | QuerySet[Notice] | QuerySet[FirstPlace]) -> None:
     """In small pieces, so that no booking waits for it."""
-    while keys := list(rows.order_by().values_list("pk", flat=True)[:900]):
+    while keys := list(rows.order_by().values_list("pk", flat=True)[:KEYS_PER_QUERY]):
         rows.model.objects.filter(pk__in=keys).delete()

@@ -1,7 +1,7 @@
 """Putting the database's listings on a board."""
 
 import gc
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Exists, OuterRef
@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from frostlane.matching.board import Board
 from frostlane.matching.results import Want
+from frostlane.web.batches import batches
 from frostlane.web.deals.models import Deal
 from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Store, Truck
 
 KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "cargo", Want.STORES: "cargo"}
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
 
-_AT_ONCE = 900
 _LARGE_BOARD = 10_000
 
 
@@ -24,7 +24,7 @@ def load_all(board: Board) -> None:
     gc.disable()
     try:
         for kind, model in KINDS.items():
-            for keys in _batches(sorted(model.objects.live().values_list("pk", flat=True))):
+            for keys in batches(sorted(model.objects.live().values_list("pk", flat=True))):
                 _read(board, kind, keys)
                 gc.collect(generation=0)
     finally:
@@ -36,7 +36,7 @@ def load_all(board: Board) -> None:
 
 def reload(board: Board, kind: str, keys: Collection[int]) -> None:
     """Read these listings again, and take down those that are no longer open."""
-    for some in _batches(sorted(keys)):
+    for some in batches(sorted(keys)):
         _read(board, kind, some)
 
 
@@ -55,16 +55,12 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
     found = set(keys)
     if kind != Cargo.kind:
         listings = (Truck if kind == Truck.kind else Store).objects
-        for some in _batches(list(keys)):
+        for some in batches(keys):
             assets = listings.filter(pk__in=some).exclude(asset="").values("asset")
             # Not `live()`: SQLite would then walk the index of all open listings.
             twins = listings.filter(asset__in=assets, expires_at__gt=timezone.now())
             found.update(twins.values_list("pk", flat=True))
     return found
-
-
-def _batches(keys: list[int]) -> Iterator[list[int]]:
-    return (keys[start : start + _AT_ONCE] for start in range(0, len(keys), _AT_ONCE))
 
 
 def _rows(kind: str, keys: list[int]) -> list[Any]:

@@ -12,6 +12,7 @@ from django.db.models import Exists, Max, Min, OuterRef
 from django.utils import timezone
 
 from frostlane.freight.listings import CHINA_ZONE
+from frostlane.web.batches import batches
 from frostlane.web.deals import journal
 from frostlane.web.deals.models import Deal, Kind
 from frostlane.web.insights.models import EXCHANGE, DayTotal, Role, StaleDay, Watermark
@@ -59,8 +60,8 @@ def _store(day: date, totals: set[_Row]) -> None:
     outdated = [pk for row, pk in stored.items() if row not in totals]
     new = [DayTotal(day=day, **dict(zip(_COLUMNS, row, strict=True))) for row in totals - stored.keys()]
     with transaction.atomic():
-        for start in range(0, len(outdated), _BATCH):
-            DayTotal.objects.filter(pk__in=outdated[start : start + _BATCH]).delete()
+        for some in batches(outdated):
+            DayTotal.objects.filter(pk__in=some).delete()
         DayTotal.objects.bulk_create(new, _BATCH)
         StaleDay.objects.filter(day=day).delete()
 

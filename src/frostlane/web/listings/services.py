@@ -22,6 +22,7 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.batches import batches
 from frostlane.web.listings import bulk, changes
 from frostlane.web.listings.checks import problem_with, problem_with_terms
 from frostlane.web.listings.locking import lock, take_turn
@@ -33,7 +34,6 @@ withdrawn = Signal()
 """Sent with `listing`, inside the transaction, when its terms change or it leaves the board."""
 
 _MODELS: dict[type, Any] = {domain.Cargo: Cargo, domain.Truck: Truck, domain.Store: Store}
-_BATCH = 900
 
 
 def visible(user: User, kind: str, pk: int) -> AnyListing:
@@ -241,6 +241,5 @@ def _stored_key(company: Company, key: str | None) -> str:
 
 
 def _by_key(model: Any, keys: Iterable[str]) -> dict[str, int]:
-    keys = list(keys)
-    batches = (keys[start : start + _BATCH] for start in range(0, len(keys), _BATCH))
-    return {key: pk for batch in batches for key, pk in model.objects.filter(once__in=batch).values_list("once", "pk")}
+    found = (model.objects.filter(once__in=batch).values_list("once", "pk") for batch in batches(keys))
+    return dict(chain.from_iterable(found))

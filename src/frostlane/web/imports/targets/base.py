@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from frostlane.intake import Entry, Preview, Problem
@@ -39,7 +39,3 @@ def numbered(contents: Iterable[str]) -> Iterator[str]:
     for content in contents:
         seen[content] += 1
         yield f"import {seen[content]} {content}"
-
-
-def in_batches(rows: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS))

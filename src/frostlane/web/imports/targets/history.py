@@ -2,8 +2,9 @@
 
 from frostlane.freight.listings import PastDeal
 from frostlane.text import Text
+from frostlane.web.batches import batches
 from frostlane.web.deals import imported
-from frostlane.web.imports.targets.base import Target, in_batches, numbered
+from frostlane.web.imports.targets.base import BATCH_ROWS, Target, numbered
 
 
 class HistoryTarget(Target[PastDeal]):
@@ -24,9 +25,8 @@ class HistoryTarget(Target[PastDeal]):
                 self.new.append((deal, key))
 
     def save(self) -> int:
-        return sum(
-            imported.store_imported(self.upload.user, self.upload.company, part) for part in in_batches(self.new)
-        )
+        user, company = self.upload.user, self.upload.company
+        return sum(imported.store_imported(user, company, part) for part in batches(self.new, BATCH_ROWS))
 
 
 def _identity(deal: PastDeal) -> str:

@@ -10,7 +10,8 @@ from frostlane.intake import Entry, Problem, Question
 from frostlane.intake.fields import Choice
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company
-from frostlane.web.imports.targets.base import Target, in_batches, numbered
+from frostlane.web.batches import batches
+from frostlane.web.imports.targets.base import BATCH_ROWS, Target, numbered
 from frostlane.web.imports.targets.twins import Board, split_id, terms_of
 from frostlane.web.listings import services
 from frostlane.web.listings.checks import problem_with
@@ -47,8 +48,8 @@ class ListingsTarget(Target[Listing]):
             except Refusal as refusal:
                 cause = Problem(Text("%(message)s", message=refusal.message), entry.rows[0]).located()
                 raise Refusal(refusal.code, cause, refusal.status) from None
-        batches = ((company, batch) for company, rows in self.new.items() for batch in in_batches(rows))
-        return len(self.updates) + sum(len(services.post_many(user, company, batch)) for company, batch in batches)
+        parts = ((company, part) for company, rows in self.new.items() for part in batches(rows, BATCH_ROWS))
+        return len(self.updates) + sum(len(services.post_many(user, company, part)) for company, part in parts)
 
     def _by_company(self) -> dict[Company, Rows]:
         if self.upload.company:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
 from frostlane.web.accounts.models import Company
-from frostlane.web.imports.targets.base import in_batches
+from frostlane.web.batches import batches
 from frostlane.web.listings.models import KINDS, AnyListing
 from frostlane.web.listings.models.assets import plain_plate
 
@@ -49,7 +49,7 @@ class Board:
         self._by_terms: dict[Hashable, list[AnyListing]] = defaultdict(list)
         self._by_name: dict[Hashable, list[tuple[AnyListing, Listing]]] = defaultdict(list)
         self._claimed: set[int] = set()
-        for pks in in_batches([pk for pk in _resembling(company, kind, rows) if pk not in claimed]):
+        for pks in batches([pk for pk in _resembling(company, kind, rows) if pk not in claimed]):
             for listing in KINDS[kind].objects.for_page().filter(pk__in=pks).order_by("pk"):
                 terms = listing.to_domain()
                 self._by_terms[terms_of(terms)].append(listing)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from itertools import islice
 from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
@@ -11,6 +10,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.listings import CHINA_ZONE, Place
+from frostlane.web.batches import batches
 
 NAME_LENGTH = 200
 
@@ -59,8 +59,7 @@ class LocationManager(models.Manager["Location"]):
 
     def _by_key(self, keys: Iterable[str]) -> dict[str, "Location"]:
         found: dict[str, Location] = {}
-        remaining = iter(keys)
-        while batch := list(islice(remaining, 900)):
+        for batch in batches(keys):
             found |= self.in_bulk(batch, field_name="key")
         return found
 
