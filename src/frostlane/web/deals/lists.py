@@ -12,6 +12,7 @@ from frostlane.web.accounts.models import Company, User
 from frostlane.web.deals.models import Deal, Rating, Side
 from frostlane.web.listings.models import Location
 from frostlane.web.listings.models.assets import plain_plate
+from frostlane.web.parameters import whole_number
 
 RATING_REMINDER = timedelta(days=14)
 SEARCHED_AT_ONCE = 5000
@@ -55,8 +56,8 @@ def search(rows: Any, user: User, words: str, most: int) -> tuple[list[Any], int
     floor = Newest(rows, user).floor(SEARCHED_AT_ONCE)
     wanted = (_has(word, user, rows.model) for word in words.split()[:MOST_WORDS])
     found = Newest(rows.filter(*wanted, pk__gt=floor), user)[:most]
-    if words.isdecimal() and len(words) < 16:
-        numbered = Newest(rows.filter(pk=int(words)), user)[:1]
+    if number := whole_number(words):
+        numbered = Newest(rows.filter(pk=number), user)[:1]
         found = [*numbered, *(row for row in found if row not in numbered)]
     return found, floor
 

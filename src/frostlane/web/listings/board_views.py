@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.listings import filters, reference, services
 from frostlane.web.listings.models import KINDS, AnyListing, Cargo
+from frostlane.web.parameters import whole_number
 from frostlane.web.refusals import Refusal
 
 PER_PAGE = 30
@@ -59,7 +60,7 @@ def board(request: SignedIn, kind: str) -> HttpResponse:
 @require_POST
 def several(request: SignedIn, kind: str) -> HttpResponse:
     """Take down or post again those that were ticked. One that is refused does not hold up the rest."""
-    ids = [int(pk) for pk in request.POST.getlist("listing")[:PER_PAGE] if pk.isdecimal() and len(pk) < 16]
+    ids = [pk for text in request.POST.getlist("listing")[:PER_PAGE] if (pk := whole_number(text))]
     reposting, done = request.POST.get("do") == "repost", 0
     for listing in [services.managed(request.user, kind, pk) for pk in ids]:
         try:

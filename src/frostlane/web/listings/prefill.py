@@ -17,6 +17,7 @@ from frostlane.web.listings.forms.stores import room_texts
 from frostlane.web.listings.forms.trucks import body_texts
 from frostlane.web.listings.forms.typed import place_text, temp_text, time_text
 from frostlane.web.listings.models import KINDS, AnyListing
+from frostlane.web.parameters import whole_number
 
 Texts = dict[str, Any]
 
@@ -30,7 +31,7 @@ def of_listing(listing: AnyListing, terms: domain.Listing) -> Texts:
 
 def of_request(request: SignedIn, kind: str) -> Texts:
     """`like` copies a listing, `store` seeks a store for a cargo, `kept` is a truck or room, and `suit` is below."""
-    like, store, kept = (_number(request.GET.get(name, "")) for name in ("like", "store", "kept"))
+    like, store, kept = (whole_number(request.GET.get(name)) for name in ("like", "store", "kept"))
     if like:
         listing = services.managed(request.user, kind, like)
         texts = of_listing(listing, services.moved_ahead(listing.to_domain(), timezone.now()))
@@ -44,12 +45,10 @@ def of_request(request: SignedIn, kind: str) -> Texts:
 def to_suit(request: SignedIn) -> AnyListing | None:
     """The open listing, such as `cargo-12`, that the user posts one of their own to deal with."""
     kind, _dash, pk = request.GET.get("suit", "").partition("-")
-    found: Any = KINDS[kind].objects.live().for_page().filter(pk=_number(pk)).first() if kind in KINDS else None
+    found: Any = (
+        KINDS[kind].objects.live().for_page().filter(pk=whole_number(pk) or 0).first() if kind in KINDS else None
+    )
     return found  # type: ignore[no-any-return]
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
 def _for_storage(listing: AnyListing) -> Texts:

@@ -20,6 +20,7 @@ from frostlane.web.downloads import asked_format, table_response
 from frostlane.web.listings import capacity, filters
 from frostlane.web.listings import services as listings
 from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.parameters import whole_number
 from frostlane.web.plans import display, homeward, selection, services
 from frostlane.web.plans.models import Plan
 from frostlane.web.refusals import Refusal
@@ -32,10 +33,6 @@ _FILTERS = {
     "cargo": ("near", "to", "radius_km", "since", "until", "q"),
     "trucks": ("near", "radius_km", "since", "until"),
 }
-
-
-def _number(text: str | None) -> int | None:
-    return int(text) if text and text.isdecimal() and len(text) < 16 else None
 
 
 @require_safe
@@ -64,7 +61,7 @@ def new(request: SignedIn) -> HttpResponse:
     }
     if request.method == "POST":
         cargo, trucks = (_chosen(request, kind, list(ids[kind])) for kind in ("cargo", "trucks"))
-        seconds = min(_number(request.POST.get("seconds")) or services.USUAL_SECONDS, services.MOST_SECONDS)
+        seconds = min(whole_number(request.POST.get("seconds")) or services.USUAL_SECONDS, services.MOST_SECONDS)
         return redirect(services.request_plan(request.user, cargo, trucks, seconds, {}))
     shown = {kind: filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
     context = {
@@ -85,7 +82,7 @@ def _count(found: Any, most: int) -> int:
 
 
 def _chosen(request: SignedIn, kind: str, found: list[int]) -> set[int]:
-    ticked = {pk for text in request.POST.getlist(kind) if (pk := _number(text))}
+    ticked = {pk for text in request.POST.getlist(kind) if (pk := whole_number(text))}
     return ticked | set(found[SHOWN_TO_CHOOSE:] if f"more_{kind}" in request.POST else ())
 
 
@@ -122,7 +119,7 @@ def progress(request: SignedIn, pk: int) -> HttpResponse:
 def change(request: SignedIn, pk: int) -> HttpResponse:
     """One form holds the whole plan. The button that was pressed says what to do, and to which load."""
     plan, data = services.owned(request.user, pk), request.POST
-    version, (action, _space, cargo_id) = _number(data.get("version")), data.get("do", "").partition(" ")
+    version, (action, _space, cargo_id) = whole_number(data.get("version")), data.get("do", "").partition(" ")
     match action:
         case "stop":
             services.stop(plan)

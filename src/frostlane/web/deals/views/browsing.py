@@ -8,6 +8,7 @@ from frostlane.web.accounts.access import SignedIn
 from frostlane.web.deals import lists, sides, standing
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings.models import KINDS
+from frostlane.web.parameters import whole_number
 
 PER_PAGE = 40
 _GLANCE = 12
@@ -47,8 +48,8 @@ def _page(request: SignedIn, rows: Any) -> dict[str, Any]:
 
 def _before(request: SignedIn, rows: Any) -> Any:
     """Pages go by id and not by offset, so the last costs as little as the first."""
-    before = request.GET.get("before", "")
-    return rows.filter(pk__lt=int(before)) if before.isdecimal() and len(before) < 16 else rows
+    before = whole_number(request.GET.get("before"))
+    return rows if before is None else rows.filter(pk__lt=before)
 
 
 def _cut(found: list[Any]) -> dict[str, Any]:
