@@ -1,28 +1,27 @@
 """A listing's matches as a spreadsheet."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
-from django.http import FileResponse
+from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
-from frostlane.tables import write_csv, write_xlsx
+from frostlane.intake.exports import FileFormat
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.dispatch.panels import Panel, panels
+from frostlane.web.downloads import table_response
 from frostlane.web.listings import services
 
 _MOST_MATCHES = 100
 
 
 @require_GET
-def matches(request: SignedIn, kind: str, pk: int, format: str) -> FileResponse:
+def matches(request: SignedIn, kind: str, pk: int, format: FileFormat) -> HttpResponse:
     listing = services.managed(request.user, kind, pk)
     header = [_("Rank"), _("Listing"), _("Company"), _("Price (¥)"), _("Why"), _("Link")]
     rows = [row for panel in panels([listing], _MOST_MATCHES, misses=10) for row in _rows(request, panel)]
-    content = write_xlsx(header, rows) if format == "xlsx" else write_csv(header, rows)
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=f"matches-{kind}-{pk}.{format}")
+    return table_response(f"matches-{kind}-{pk}", header, rows, format)
 
 
 def _rows(request: SignedIn, panel: Panel) -> Iterator[list[Any]]:
