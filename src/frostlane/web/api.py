@@ -1,6 +1,7 @@
 """The JSON API: each app's router, behind bearer tokens."""
 
 import functools
+import importlib.util
 from typing import Any
 
 from django.conf import settings
@@ -69,7 +70,8 @@ api = Api(
     docs=Swagger({"validatorUrl": None}),
 )
 for app in settings.FROSTLANE_APPS:
-    api.add_router("", f"frostlane.web.{app}.api.router")
+    if importlib.util.find_spec(module := f"frostlane.web.{app}.api"):
+        api.add_router("", f"{module}.router")
 
 
 @api.exception_handler(ValidationError)

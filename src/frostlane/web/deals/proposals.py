@@ -49,9 +49,8 @@ def schedule_of(deal: Deal) -> tuple[list[Visit], list[Caution]]:
     if deal.truck is None or deal.finished_at:
         return [], []
     schedule = route.schedule(fit.truck_now(deal.truck), reference.current().roads, timezone.now())
-    return [visit for visit in schedule.visits if visit.stop.cargo.id == str(deal.cargo_id)], _about(
-        deal.cargo, schedule
-    )
+    own = [visit for visit in schedule.visits if visit.stop.cargo.id == str(deal.cargo_id)]
+    return own, _about(deal.cargo, schedule)
 
 
 def _about(cargo: Cargo, schedule: Schedule) -> list[Caution]:

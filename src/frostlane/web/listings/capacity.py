@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from frostlane.freight import storage
 from frostlane.freight.listings import Cargo, Place, Store, TempRange, Truck
+from frostlane.freight.route import place_of
 from frostlane.freight.schedules import Schedule
 from frostlane.web.contacts import mask
 
@@ -40,7 +41,7 @@ class Spell:
 
 def legs(truck: Truck) -> list[Leg]:
     """Each leg still to be driven, once per compartment."""
-    places = [stop.cargo.origin if stop.action == "pickup" else stop.cargo.destination for stop in truck.stops]
+    places = [place_of(stop) for stop in truck.stops]
     aboard: list[dict[str, Cargo]] = [{} for _hold in truck.compartments]
     found = []
     for start, end, stop in zip([truck.location, *places], [*places, None], [*truck.stops, None], strict=True):

@@ -101,11 +101,10 @@ def nav_link(context: Context, label: str, name: str, *arguments: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def slot(context: Context, name: str, **values: object) -> str:
+def slot(context: Context, name: str) -> str:
     """Include the template of an app that may not be installed."""
     try:
         included = context.template.engine.get_template(name)  # type: ignore[union-attr]
     except TemplateDoesNotExist:
         return ""
-    with context.push(**values):
-        return included.render(context)
+    return included.render(context)
