@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F
-
 from frostlane.freight.names import goods_name, place_name
 from frostlane.text import Text
 from frostlane.web.deals.models import Counter, Deal, Event, Kind, Offer, Side
+from frostlane.web.listings import counters
 from frostlane.web.wording import yuan
 
 
@@ -18,15 +17,11 @@ def reserve(count: int = 1) -> int:
     above the last it saw misses none. It also makes writers of rival offers, history and standings take turns: a
     transaction locks its listings and checks the rules, and calls this before it writes what those locks do not cover.
     """
-    counter = Counter.objects.filter(pk=1)
-    if not counter.update(revision=F("revision") + count):
-        Counter.objects.bulk_create([Counter(pk=1)], ignore_conflicts=True)
-        counter.update(revision=F("revision") + count)
-    return latest()
+    return counters.advance(Counter, count)
 
 
 def latest() -> int:
-    return Counter.objects.filter(pk=1).values_list("revision", flat=True).first() or 0
+    return counters.latest(Counter)
 
 
 def record(*events: Event) -> int:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
-from frostlane.web.listings import bulk
+from frostlane.web.listings import bulk, counters
 from frostlane.web.listings.models import Change, ChangeCounter, Listing
 
 
@@ -21,7 +20,7 @@ def record_reference() -> None:
 
 
 def latest() -> int:
-    return ChangeCounter.objects.values_list("revision", flat=True).first() or 0
+    return counters.latest(ChangeCounter)
 
 
 def _append(event: str, subjects: Iterable[tuple[str, int]]) -> None:
@@ -29,9 +28,7 @@ def _append(event: str, subjects: Iterable[tuple[str, int]]) -> None:
     if not subjects:
         return
     with transaction.atomic(savepoint=False):
-        while not ChangeCounter.objects.filter(pk=1).update(revision=F("revision") + len(subjects)):
-            ChangeCounter.objects.bulk_create([ChangeCounter(pk=1)], ignore_conflicts=True)
-        first = latest() - len(subjects) + 1
+        first = counters.advance(ChangeCounter, len(subjects)) - len(subjects) + 1
         at = timezone.now()
         rows = [
             Change(revision=n, kind=kind, listing_id=pk, event=event, at=at)
