@@ -6,15 +6,14 @@ from zoneinfo import ZoneInfo
 
 from django import forms
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.errors import InputError
 from frostlane.freight.listings import Place
 from frostlane.intake.fields import parse_money
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import booking, offers, progress, ratings, sides
 from frostlane.web.deals.models import Deal, Offer, Provider, Side
+from frostlane.web.forms import as_form_error
 from frostlane.web.listings import reference
 from frostlane.web.listings.checks import COLDEST_C, WARMEST_C
 from frostlane.web.listings.forms.typed import place_field, typed
@@ -33,20 +32,16 @@ def price_field(label: Any) -> forms.CharField:
 
 
 def read_price(text: str, cargo: Cargo) -> int:
-    try:
+    with as_form_error():
         price_fen = parse_money(text, cargo.weight_kg, cargo.volume_l, cargo.pallets)
-    except InputError as error:
-        raise forms.ValidationError(error.text.render(gettext)) from error
     if price_fen is None:
         raise forms.ValidationError(_("Name a price."))
     return price_fen
 
 
 def read_place(text: str) -> Place | None:
-    try:
+    with as_form_error():
         return reference.current().gazetteer.find(text) if text else None
-    except InputError as error:
-        raise forms.ValidationError(error.text.render(gettext)) from error
 
 
 class Action(forms.Form):

@@ -2,14 +2,13 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.errors import InputError
 from frostlane.freight.listings import TempRange
 from frostlane.intake.fields import parse_temperature
 from frostlane.web.dispatch import lanes
 from frostlane.web.dispatch.models import SavedLane
+from frostlane.web.forms import as_form_error
 from frostlane.web.listings import reference
 from frostlane.web.listings.forms.typed import place_field, typed
 
@@ -35,7 +34,5 @@ class LaneForm(forms.Form):
         return self._read("temp", parse_temperature) or TempRange()
 
     def _read(self, name: str, parse: Callable[[str], object]) -> object:
-        try:
+        with as_form_error():
             return parse(self.cleaned_data[name]) if self.cleaned_data[name] else None
-        except InputError as error:
-            raise forms.ValidationError(error.text.render(gettext)) from error

@@ -25,7 +25,7 @@ from frostlane.web.imports.targets.reference import DistancesTarget, PlacesTarge
 from frostlane.web.limits import Rate
 from frostlane.web.listings import reference
 from frostlane.web.listings.models import KINDS as LISTINGS
-from frostlane.web.listings.services import require_trader
+from frostlane.web.listings.services import require_role, require_trader
 from frostlane.web.refusals import Refusal
 
 KEPT_FOR = timedelta(days=1)
@@ -172,8 +172,7 @@ def _owner(upload: Upload) -> str:
 def _require_rights(upload: Upload) -> None:
     if upload.company:
         require_trader(upload.user, upload.company)
-        if upload.kind in LISTINGS and not getattr(upload.company, LISTINGS[upload.kind].role):
-            message = _("This company is not set up to post this kind of listing. Change that in its settings.")
-            raise Refusal("wrong_role", message, 403)
+        if upload.kind in LISTINGS:
+            require_role(upload.company, upload.kind)
     if upload.kind not in {kind.name for kind in kinds_for(upload.user)}:
         raise Refusal("forbidden", _("Your account cannot import this kind of sheet."), 403)

@@ -9,11 +9,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.errors import InputError
 from frostlane.freight.rules import LIMITS, Rules
+from frostlane.web.forms import as_form_error
 from frostlane.web.listings import changes, reference, services
 from frostlane.web.listings.forms.goods import OwnGoodsForm
 from frostlane.web.listings.models import Cargo, Location, OwnGoods, OwnPlace, Presets, RoadDistance, Store, Truck
@@ -77,10 +76,8 @@ class _PlaceName(forms.CharField):
         return Location.objects.get(pk=value).name if isinstance(value, int) else value
 
     def clean(self, value: Any) -> Location:
-        try:
+        with as_form_error():
             return Location.objects.of(reference.current().gazetteer.find(super().clean(value)))
-        except InputError as error:
-            raise forms.ValidationError(error.text.render(gettext)) from error
 
 
 class RoadForm(forms.ModelForm[RoadDistance]):

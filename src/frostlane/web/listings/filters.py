@@ -13,13 +13,12 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Cos, Radians, Sin
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.errors import InputError
 from frostlane.freight.listings import Place, TempRange
 from frostlane.intake.fields import parse_temperature
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.forms import as_form_error
 from frostlane.web.listings import reference
 from frostlane.web.listings.forms.typed import Completing, zone_of
 from frostlane.web.listings.models import KINDS, AnyListing, Location
@@ -50,10 +49,8 @@ class _Parsed(forms.CharField):
 
     def clean(self, value: Any) -> Any:
         text = super().clean(value)
-        try:
+        with as_form_error():
             return self.parse(text) if text else None
-        except InputError as error:
-            raise forms.ValidationError(error.text.render(gettext)) from error
 
 
 class _ParsedFilter(django_filters.Filter):  # type: ignore[misc]

@@ -72,7 +72,7 @@ def post_many(
     require_trader(user, company)
     now = timezone.now()
     for listing, _key in listings:
-        _require_role(user, company, listing)
+        _require_rights(user, company, listing)
         refuse(problem_with(listing, now))
     locations = Location.objects.of_many(place for listing, _key in listings for place in places_of(listing))
     posted: list[AnyListing] = []
@@ -213,10 +213,14 @@ def _is_party(user: User, listing: AnyListing) -> bool:
     return booked.filter(cargo__company=user.company_id).exists()
 
 
-def _require_role(user: User, company: Company, listing: domain.Listing) -> None:
+def _require_rights(user: User, company: Company, listing: domain.Listing) -> None:
     if isinstance(listing, domain.Cargo) and listing.mixing_override and not user.is_dispatcher:
         raise Refusal("forbidden", _("Only a dispatcher can waive the mixing rules."), 403)
-    if not getattr(company, _MODELS[type(listing)].role):
+    require_role(company, _MODELS[type(listing)].kind)
+
+
+def require_role(company: Company, kind: str) -> None:
+    if not getattr(company, KINDS[kind].role):
         message = _("This company is not set up to post this kind of listing. Change that in its settings.")
         raise Refusal("wrong_role", message, 403)
 

@@ -8,9 +8,9 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.errors import InputError
 from frostlane.freight.goods import Goods
 from frostlane.freight.rules import Rests, Rules
+from frostlane.web.forms import as_form_error
 
 _PLAUSIBLE_C = [MinValueValidator(-200), MaxValueValidator(60)]
 
@@ -50,10 +50,8 @@ class OwnGoods(models.Model):
     def clean(self) -> None:
         if isinstance(self.min_c, float) and isinstance(self.max_c, float) and self.min_c > self.max_c:
             raise ValidationError(_("The lowest temperature is above the highest."))
-        try:
+        with as_form_error():
             self.to_domain()
-        except InputError as error:
-            raise ValidationError(error.text.render(gettext)) from error
 
     def to_domain(self) -> Goods:
         cells = {field.name: getattr(self, field.name) for field in self._meta.concrete_fields}
