@@ -108,8 +108,9 @@ def read_sheet(
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Rows make no cycles, and searching the growing result for them takes a third of a long read."""
-    was_running = gc.isenabled()
-    gc.disable()
+    # If another thread has paused it, that thread may resume it at any moment, and it must not be stopped again.
+    if was_running := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
