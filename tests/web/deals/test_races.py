@@ -8,11 +8,12 @@ from functools import partial
 from unittest import mock
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 
 from frostlane.web.deals import booking, fit, history, offers, progress, ratings, standing
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services
+from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import BookedStop, Cargo
 from frostlane.web.refusals import Refusal
 from tests.web import builders
@@ -130,6 +131,27 @@ def test_a_reader_of_the_history_misses_nothing_while_others_write(shipper, carr
 
     at_once([follow, *(partial(rate, deal) for deal in deals)])
     assert list(seen.values()) == [5] * 10
+
+
+def test_a_pickup_does_not_deadlock_with_a_change_to_another_load_on_the_truck(shipper, carrier, truck, deal):
+    neighbour = booking.book_now(carrier, posted(shipper, builders.cargo()), truck).cargo
+    held, picked_up = threading.Event(), threading.Event()
+
+    def close_neighbour():
+        with transaction.atomic():
+            lock(neighbour)
+            held.set()
+            picked_up.wait(1)  # SQLite lets no second writer in meanwhile.
+            services.close(shipper, neighbour)
+
+    def pick_up():
+        held.wait(60)
+        progress.start(carrier, deal)
+        picked_up.set()
+
+    at_once([close_neighbour, pick_up])
+    assert fresh(neighbour).closed_at
+    assert [stop.cargo_id for stop in fresh(truck).stops.all() if stop.done_at] == [deal.cargo_id]
 
 
 def test_crossing_offers_cancellations_and_closings_neither_deadlock_nor_oversell(shipper, carrier):

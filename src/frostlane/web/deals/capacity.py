@@ -13,6 +13,8 @@ from frostlane.web.deals import fit
 from frostlane.web.deals.models import Deal
 from frostlane.web.listings.models import BookedStay, BookedStop, Truck
 
+_MAY_CHANGE = ("position", "compartment", "done_at")
+
 
 def stop_rows(truck: domain.Truck) -> list[BookedStop]:
     return [
@@ -31,11 +33,28 @@ def stop_rows(truck: domain.Truck) -> list[BookedStop]:
 def set_stops(truck: domain.Truck, stops: Sequence[domain.Stop], roads: Roads, revision: int) -> None:
     """Replaces the truck's stops, and shares the new trip out among its deals."""
     truck = replace(truck, stops=tuple(stops))
-    BookedStop.objects.filter(truck_id=int(truck.id)).delete()
-    BookedStop.objects.bulk_create(stop_rows(truck))
+    _store_stops(truck)
     deals = Deal.objects.standing().filter(truck_id=int(truck.id))
     for cargo_id, share in trip_shares(truck, roads).items():
         deals.filter(cargo_id=cargo_id).update(revision=revision, **share)
+
+
+def _store_stops(truck: domain.Truck) -> None:
+    """Stops that stay keep their rows.
+
+    On MySQL an insert waits for its cargo's row. The caller holds the journal's counter, and whoever has locked another
+    load on this truck may be waiting for that.
+    """
+    stored = {(row.cargo_id, row.action): row for row in BookedStop.objects.filter(truck_id=int(truck.id))}
+    new = []
+    for row in stop_rows(truck):
+        before = stored.pop((row.cargo_id, row.action), None)
+        if before is None:
+            new.append(row)
+        elif any(getattr(row, name) != getattr(before, name) for name in _MAY_CHANGE):
+            BookedStop.objects.filter(pk=before.pk).update(**{name: getattr(row, name) for name in _MAY_CHANGE})
+    BookedStop.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
+    BookedStop.objects.bulk_create(new)
 
 
 def finish_stop(truck: Truck, cargo_id: int, action: str, at: datetime, roads: Roads, revision: int) -> None:
