@@ -13,11 +13,11 @@ from frostlane.cf.blocks import BLOCK_CELLS, cuts
 from frostlane.cf.checks import check_choice, check_count, check_number
 from frostlane.cf.ids import Id
 from frostlane.cf.kernels import neighbours as kernels
-from frostlane.cf.kernels.neighbours import Formula, Others, Queries, Workspace
+from frostlane.cf.kernels.neighbours import Formula, Others, Queries
 from frostlane.cf.kernels.rows import Array, Rows, stacked
-from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.sums import Lines, add_moments, add_products, blank_moments
 from frostlane.cf.lazy import lazy
+from frostlane.cf.nearest import nearest, nearest_in_tiles, tiles_pay
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.weighting import TERM_WEIGHTINGS, WEIGHTINGS, Collection, term_weights, weighted
 from frostlane.errors import InputError
@@ -102,24 +102,6 @@ class Frame(NamedTuple):
     """For TF-IDF and BM25: a document's total, or a term's number of documents."""
 
 
-def nearest(queries: Queries, others: Others, formula: Formula, k: int | None, room: int | None = None) -> Rows:
-    """Each query's k nearest among `others`, with float32 similarities, in no order. `room` bounds their number."""
-    width, count = others.lines.rows.width, len(queries.selves)
-    k = min(k or width, width)
-    found = Rows.blank(count, count * k if room is None else room, width)
-    search = kernels.nearest_by_moments if formula.needs_moments else kernels.nearest_by_products
-    search(queries, others, formula, int(k), Workspace.of_size(width, formula), found)
-    return found.window(0, count)
-
-
-def merged(left: Rows, right: Rows, k: int) -> Rows:
-    """The k nearest of two tables for the same rows, found among different blocks and numbered alike."""
-    found = Rows.blank(left.height, len(left.values) + len(right.values), left.width)
-    longest = int((left.lengths() + right.lengths()).max(initial=0))
-    kernels.merge_nearest(left, right, k, Picks.of_size(longest), found)
-    return found.window(0, left.height)
-
-
 class Space:
     """The users or the items of a set of ratings, as one measure sees them."""
 
@@ -195,6 +177,11 @@ class Space:
             return nearest(block, others, formula, k, int(room[slice(*cut)].sum()))
 
         return stacked(in_threads(search, cuts(work + 4 * np.minimum(work, width))))
+
+    def nearest_of_all(self, k: int) -> Rows:
+        if tiles_pay(self.queries, self.formula, k, int(self.work.sum())):
+            return nearest_in_tiles(self.queries, self.formula, k)
+        return self.nearest(self.queries, k)
 
     def table(self, positions: Array) -> Array:
         """Dense similarities of some rows to all, with zero for no neighbour."""

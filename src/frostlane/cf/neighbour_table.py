@@ -19,7 +19,7 @@ def updated_table(table: Rows, k: int, before: Space, after: Space, change: Chan
     places = (change.users if after.of_users else change.items).places
     altered = _altered_rows(before, after, change)
     if altered is None or not _worth_patching(after, altered, places):
-        return after.nearest(after.queries, k)
+        return after.nearest_of_all(k)
     count = len(after.work)
     unaltered = np.ones(count + 1, np.bool_)
     unaltered[altered] = False

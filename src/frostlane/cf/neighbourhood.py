@@ -17,9 +17,10 @@ from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.support import ONE, SIZE, Support
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
-from frostlane.cf.measures import CENTRED, ON_SETS, Measure, Space, merged
+from frostlane.cf.measures import CENTRED, ON_SETS, Measure, Space
 from frostlane.cf.model import Model
 from frostlane.cf.modelfile import checked_rows
+from frostlane.cf.nearest import cut_to
 from frostlane.cf.neighbour_table import updated_table
 from frostlane.cf.results import Contribution
 from frostlane.cf.weighing import weigh
@@ -145,13 +146,13 @@ class KNN(Model):
     @lazy
     def _table(self) -> Rows:
         """Each row's `keep` nearest, or else its k nearest."""
-        return self._space.nearest(self._space.queries, self._stored)
+        return self._space.nearest_of_all(self._stored)
 
     @lazy
     def _k_nearest(self) -> Rows:
         if self.k is None or self._stored <= self.k:
             return self._table
-        return merged(self._table, Rows.blank(self._table.height, 0, self._table.width), int(self.k))
+        return cut_to(self._table, int(self.k))
 
     @lazy
     def _centres(self) -> Centres:

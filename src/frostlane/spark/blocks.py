@@ -134,11 +134,6 @@ def cuts_within(edges: Array, span: slice) -> Iterator[tuple[int, int, int]]:
             yield number, start, stop
 
 
-def placed(rows: Rows, first: int, width: int) -> Rows:
-    """Rows whose columns were numbered within a block, numbered as in the whole."""
-    return Rows(rows.starts, rows.columns + np.uint32(first), rows.values, width)
-
-
 def side_by_side(parts: Iterable[Rows]) -> Rows:
     """One matrix from several with the same rows and different columns."""
     parts = list(parts)

@@ -12,10 +12,11 @@ from pyspark import Broadcast
 from frostlane.cf.kernels.neighbours import Others, Queries
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.sums import Lines
-from frostlane.cf.measures import Frame, Measure, Space, merged, nearest
+from frostlane.cf.measures import Frame, Measure, Space
+from frostlane.cf.nearest import merged, nearest, placed
 from frostlane.cf.weighting import Collection
 from frostlane.errors import InputError
-from frostlane.spark.blocks import Block, Blocks, Pieces, cuts_within, fold_beside, placed, side_by_side
+from frostlane.spark.blocks import Block, Blocks, Pieces, cuts_within, fold_beside, side_by_side
 from frostlane.spark.kernels.slopes import differences
 from frostlane.spark.ratings import SparkRatings, other_of
 
