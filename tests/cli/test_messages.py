@@ -1,5 +1,8 @@
 """A slip on the command line is answered with its cause and the way out."""
 
+import os
+import sys
+
 import pytest
 
 
@@ -39,3 +42,14 @@ def test_replay_names_the_kind_that_is_missing(cli, files):
     files("deals.csv", "booked_at,shipper,carrier,origin,destination\n2026-01-01,S,K,郑州,武汉\n")
     code, _, err = cli("replay", "deals.csv", "--kind", "store")
     assert code == 2 and "is with a store" in err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="A pipe has no path there.")
+@pytest.mark.parametrize("top", ["", "# from the shop\n"])
+def test_ratings_from_a_pipe_are_read_whole(cli, top):
+    outlet, inlet = os.pipe()
+    with os.fdopen(inlet, "w") as pipe:
+        pipe.write(top + "".join(f"{row // 10},{row % 10},{row % 5}\n" for row in range(1000)))
+    code, _, err = cli("recommend", f"/dev/fd/{outlet}", "--user", 0, "--model", "popular")
+    os.close(outlet)
+    assert code == 0 and "Read 1,000 ratings" in err

@@ -55,6 +55,9 @@ def write_model(model: Algorithm, path: str | os.PathLike[str]) -> None:
 def is_model_file(path: str | os.PathLike[str]) -> bool:
     """Whether a file starts as a model file does, even if the rest is damaged."""
     try:
+        # A look at a pipe would use up its first rows.
+        if not Path(path).is_file():
+            return False
         with Path(path).open("rb") as file:
             head = file.read(30 + len(_DOCUMENT))
     except OSError:

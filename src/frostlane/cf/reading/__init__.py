@@ -4,6 +4,7 @@ import io
 import os
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -110,6 +111,10 @@ def _sheet_of(source: Source, reading: Reading) -> Sheet:
         from frostlane.cf.reading.database import fetch
 
         return fetch(source, reading.table, reading.columns)
+    # A file with comments is parsed twice, and a pipe can be read only once.
+    with suppress(OSError):
+        if not isinstance(source, bytes) and Path(source).is_fifo():
+            source = Path(source).read_bytes()
     try:
         return _sheet_of_file(source, reading)
     except InputError as error:
