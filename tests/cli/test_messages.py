@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -53,3 +54,7 @@ def test_ratings_from_a_pipe_are_read_whole(cli, top):
     code, _, err = cli("recommend", f"/dev/fd/{outlet}", "--user", 0, "--model", "popular")
     os.close(outlet)
     assert code == 0 and "Read 1,000 ratings" in err
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version")[:2] == (0, f"frostlane {version('frostlane')}\n")

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -10,9 +11,23 @@ from frostlane.cli import commands
 from frostlane.errors import InputError
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"frostlane {version('frostlane')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Frostlane: a cold-chain freight exchange and a collaborative-filtering engine."""
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Frostlane: a cold-chain freight exchange and a collaborative-filtering engine.",
+        callback=_options,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -16,7 +16,7 @@ HORIZON = timedelta(days=731)
 MOST_KG = 1_000_000
 MOST_LITRES = 10_000_000
 MOST_PALLETS = 1_000_000
-MOST_FEN = 10_000_000_000
+MOST_FEN = 1_000_000_000  # As in forms and sheets, or a listing from the API could not be saved from its page.
 MOST_COMPARTMENTS = 6
 COLDEST_C, WARMEST_C = -200, 60
 
