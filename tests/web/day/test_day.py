@@ -79,7 +79,7 @@ class Day:
         desk, sheet = self.dispatcher, morning_sheet(self.folder / "货源.xlsx")
 
         def send():
-            desk.menu("导入").page.select_option("[name=company]", label=SHIPPER)
+            desk.menu("导入").page.fill("[name=company]", SHIPPER)
             desk.page.set_input_files("[name=file]", sheet)
             return desk.press("预览").sees(*CHAOYANG)
 
