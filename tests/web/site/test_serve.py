@@ -81,7 +81,8 @@ def test_commands_beside_a_running_site(site, tmp_path):
         assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
 
 
-def test_behind_a_tls_proxy(new_site):
+def test_behind_a_tls_proxy(new_site, monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE", raising=False)  # The browser tests set it for this process.
     site = new_site(FROSTLANE_URL="https://freight.example.com", FROSTLANE_HSTS_PRELOAD="1", FROSTLANE_DEMO="1").start(
         "--workers", 1
     )
