@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 from django.db import OperationalError, connection, transaction
 
-from frostlane.web.deals import booking, fit, history, offers, progress, ratings, standing
+from frostlane.web.deals import booking, fit, history, journal, offers, progress, ratings, standing
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services
 from frostlane.web.listings.locking import lock
@@ -180,3 +180,13 @@ def test_crossing_offers_cancellations_and_closings_neither_deadlock_nor_oversel
     for truck in trucks:
         aboard = {int(stop.cargo.id) for stop in fit.truck_now(truck).stops}
         assert len(aboard) <= 2 and aboard == set(standing_deals.filter(truck=truck).values_list("cargo", flat=True))
+
+
+def test_the_first_entries_of_a_log_do_not_deadlock():
+    def take():
+        with transaction.atomic():
+            return journal.reserve()
+
+    for _round in range(10):
+        journal.Counter.objects.all().delete()
+        assert sorted(at_once([take] * 8)) == list(range(1, 9))

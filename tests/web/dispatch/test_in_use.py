@@ -7,6 +7,7 @@ from frostlane.web.deals import booking
 from frostlane.web.dispatch import announcing
 from tests.web.builders import at, cargo, day, posted, store, truck
 from tests.web.live import eventually, tokens_for
+from tests.web.site.test_serve import worker_of
 
 
 @pytest.mark.browser
@@ -66,11 +67,9 @@ def test_a_killed_worker_is_replaced_and_nobody_is_told_twice(site):
 
     first = site.call(carrier, "POST", "trucks", lorry)[1]["id"]
     assert eventually(heard) == [first]
-    listeners = {member for member in site.family() if member.net_connections("tcp")}
+    worker = worker_of(site)
     second = site.call(carrier, "POST", "trucks", lorry)[1]["id"]
-    for member in set(site.family()[1:]) - listeners:
-        if "spawn_main" in " ".join(member.cmdline()):
-            member.kill()
+    worker.kill()
     assert eventually(lambda: "The worker ended" in site.output)
     third = site.call(carrier, "POST", "trucks", lorry)[1]["id"]
     assert eventually(lambda: third in heard())

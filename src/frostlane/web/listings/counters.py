@@ -1,5 +1,6 @@
 """One-row counters, which number a log's entries in the order in which they are committed."""
 
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import F, Model
 
 
@@ -8,9 +9,13 @@ def advance(counter: type[Model], count: int) -> int:
 
     A transaction that needs both takes the journal's counter before the change log's.
     """
-    rows = counter._default_manager
-    while not rows.filter(pk=1).update(revision=F("revision") + count):
-        rows.bulk_create([counter(pk=1)], ignore_conflicts=True)
+    row = counter._default_manager.filter(pk=1)
+    if not row.update(revision=F("revision") + count):
+        # On MySQL, rivals that each try to insert the first row deadlock. So they queue on a row that is always there.
+        kind = ContentType.objects.filter(app_label=counter._meta.app_label, model=counter._meta.model_name)
+        kind.update(model=F("model"))
+        if not row.update(revision=F("revision") + count):
+            row.create(pk=1, revision=count)
     return latest(counter)
 
 
