@@ -26,8 +26,8 @@ PEERS = {
     "slope-one-lists": [],
     "operations": [],
 }
-# Surprise holds up to six tables of n × n numbers, too many for these. LensKit is left out of the two largest.
-TOO_LARGE = re.compile(r"generated-(wide|10m)/.*/(surprise|lenskit)|(jester|movietweetings)/user-knn/surprise")
+# Surprise holds up to seven tables of n × n numbers, which for these pass 24 GiB.
+TOO_LARGE = re.compile(r"(generated-wide/(item-knn|slope-one)|(jester|generated-10m)/user-knn)/surprise")
 
 
 def cases(names: list[str]) -> Iterator[tuple[str, str, str]]:

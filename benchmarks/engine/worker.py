@@ -17,14 +17,17 @@ import numpy as np
 
 THREADS = int(os.environ.get("FROSTLANE_THREADS", "2"))
 K, KEEP, N = 40, 100, 10
-# Runs are repeated, up to five times, while they have taken less than this in all.
-REPEAT_SECONDS = 1.5
 
 
 def timed(run):
     start = time.perf_counter()
     result = run()
     return time.perf_counter() - start, result
+
+
+def runs_for(seconds):
+    """How many runs a median is taken over, for work whose first run took this long."""
+    return 7 if seconds < 0.5 else 3 if seconds < 60 else 1
 
 
 def split(data):
@@ -216,11 +219,9 @@ def main(library, work, source, result):
         # Loads or compiles the kernels, which is timed apart.
         small = {name: column[data["users"] < 300] for name, column in data.items()}
         first_call = timed(lambda: run(work, small))[0]
-    runs, started, peak = [], time.perf_counter(), None
-    while len(runs) < 5 and (not runs or time.perf_counter() - started < REPEAT_SECONDS):
-        seconds, answers = run(work, data)
-        runs.append(seconds)
-        peak = peak or peak_megabytes()
+    took, (seconds, answers) = timed(lambda: run(work, data))
+    peak = peak_megabytes()
+    runs = [seconds, *(run(work, data)[0] for _ in range(runs_for(took) - 1))]
     medians = {part: statistics.median(seconds[part] for seconds in runs) for part in runs[0]}
     np.savez(f"{result}.npz", **answers)
     record = {"seconds": medians, "runs": len(runs), "megabytes": peak, "first_call": first_call}
