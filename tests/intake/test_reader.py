@@ -134,7 +134,7 @@ def test_repeats_are_skipped_and_an_id_has_one_meaning():
 
 
 def test_an_unquoted_comma_does_not_shrink_a_price():
-    assert faults(read("线路,货物,重量,装货时间,运费\n郑州-武汉,香蕉,3t,明天,6,500\n")) == [(2, "F")]
+    assert faults(read("线路,货物,重量,装货时间,运费\n郑州-武汉,香蕉,3t,明天,26,500\n")) == [(2, "F")]
 
 
 def test_a_workbook_with_notes_merged_cells_and_real_dates():

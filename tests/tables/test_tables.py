@@ -173,3 +173,16 @@ def test_formulas_stay_text():
 @given(st.lists(st.text("'=+-@\",;冷a1 \n<r>/", min_size=1).map(str.strip).filter(bool), min_size=3, max_size=3))
 def test_written_text_reads_back_the_same(write, cells):
     assert rows(write(["甲", "乙", "丙"], [cells]))[1] == (2, *cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("id,origin,destination,goods,weight_t,temp,pickup\nC0,Wuhan,Beijing,黄瓜,8,-18,2027-01-05", "gbk"),
+        ("id,origin,goods,note\nC0,Wuhan,apple,Léon", "cp1252"),
+    ],
+)
+def test_too_few_characters_to_tell_the_encoding_are_not_guessed_at(text, encoding):
+    with pytest.raises(InputError, match="GBK or in Windows-1252"):
+        read_table(text.encode(encoding))
+    assert ",".join(read_table(text.encode(encoding), encoding=encoding).cells.row(1)[1:]) == text.split("\n")[1]

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from frostlane.cli import commands
+from frostlane.cli.output import note
 from frostlane.errors import InputError
 
 
@@ -42,5 +43,6 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="frostlane")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        for line in f"Error: {error}".split("\n"):
+            note(line)
         sys.exit(2)

@@ -44,7 +44,7 @@ def prepare(
     from frostlane.freight.roads import Roads
     from frostlane.intake import DISTANCES, PLACES
 
-    rules = _rules(presets or [])
+    rules = reader.rules = _rules(presets or [])
     use_goods(_read_goods(goods, reader.encoding) if goods else [])
     if places:
         reader.gazetteer = Gazetteer(reader.read(places, PLACES))

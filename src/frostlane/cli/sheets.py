@@ -1,5 +1,6 @@
 """The options of every command that reads people's sheets, and how it reports on them."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from frostlane.errors import InputError
 
 if TYPE_CHECKING:
     from frostlane.freight.places import Gazetteer
+    from frostlane.freight.rules import Rules
     from frostlane.intake import Kind, Preview
 
 T = TypeVar("T")
@@ -21,7 +23,7 @@ MOST_HISTORY_ROWS = 1_000_000
 MOST_NOTES = 20
 
 Now = Annotated[
-    str | None, typer.Option("--now", metavar="TIME", help="The clock, such as '2027-01-04 09:00' (China time).")
+    str | None, typer.Option("--now", metavar="TIME", help='The clock, such as "2027-01-04 09:00" (China time).')
 ]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Leave out rows that have problems, and go on.")]
 Answers = Annotated[
@@ -50,6 +52,7 @@ class Reader:
         self.answers = dict(map(_pair, answers or []))
         self.sheet = self.answers.pop("sheet", None)
         self.gazetteer: Gazetteer | None = None
+        self.rules: Rules | None = None
 
     def mapping(self, kind: "Kind[Any]") -> dict[str, str]:
         """The `column:` answers that concern this kind of sheet. A command may read several kinds."""
@@ -68,6 +71,7 @@ class Reader:
                 kind,
                 now=self.now,
                 gazetteer=self.gazetteer,
+                rules=self.rules,
                 encoding=self.encoding,
                 sheet=self.sheet,
                 mapping=self.mapping(kind),
@@ -106,9 +110,14 @@ def _pair(answer: str) -> tuple[str, str]:
     return topic.strip(), value.strip()
 
 
+def _quoted(argument: str) -> str:
+    """Double quotes mean the same to every shell, where single ones reach the program on Windows."""
+    return shlex.quote(argument) if re.search(r'["$`!\\]', argument) else f'"{argument}"'
+
+
 def _ways_to_answer(preview: "Preview[Any]") -> Iterable[str]:
     for question in preview.open_questions:
-        options = (f"--answer {shlex.quote(f'{question.topic}={choice.answer}')}" for choice in question.choices)
+        options = (f"--answer {_quoted(f'{question.topic}={choice.answer}')}" for choice in question.choices)
         yield f"{question.text} {' or '.join(options)}"
 
 

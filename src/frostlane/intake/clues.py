@@ -10,6 +10,9 @@ from frostlane.intake.fields.days import order_shown_by
 from frostlane.intake.fields.quantities import is_bare_number, is_many_tonnes
 from frostlane.intake.header import Column
 from frostlane.intake.headings import NUMERIC
+from frostlane.intake.screening import TOTAL
+
+MIDNIGHT = r"[ T]0?0:00(?::00(?:\.0+)?)?$"
 
 
 def inferred_answers(cells: pl.DataFrame, columns: dict[str, Column]) -> dict[str, str]:
@@ -23,7 +26,9 @@ def inferred_answers(cells: pl.DataFrame, columns: dict[str, Column]) -> dict[st
         orders = {"month-first"}  # Nobody writes 5/1 for 1月5日. With a year at the end, it came from elsewhere.
     if len(orders) == 1:
         answers["dates"] = str(orders.pop())
-    weights = _distinct(cells, {name: column for name, column in columns.items() if not column.unit}, "weight")
+    is_total = pl.any_horizontal(pl.col(pl.String).str.contains(f"^(?:{TOTAL.pattern})$").fill_null(False))
+    bare = {name: column for name, column in columns.items() if not column.unit}
+    weights = _distinct(cells.filter(~is_total), bare, "weight")
     if all(map(_may_be_tonnes, weights)):
         answers["small-weight-unit"] = "t"
     return answers
@@ -33,6 +38,11 @@ def decimal_mark_in_doubt(cells: pl.DataFrame, columns: dict[str, Column], separ
     """Semicolons, or a number such as 3,5, come from a country where 1,234 is just over one."""
     numbers = _distinct(cells, columns, *NUMERIC)
     return separator == ";" or numbers.str.contains(r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9,]|$)").any()
+
+
+def all_midnight(cells: pl.DataFrame, columns: dict[str, Column]) -> frozenset[str]:
+    dated = (name for name, column in columns.items() if column.field and column.field.holds == "date")
+    return frozenset(name for name in dated if cells[name].str.contains(f"[-/][0-9]+{MIDNIGHT}").all())
 
 
 def _distinct(cells: pl.DataFrame, columns: dict[str, Column], *holds: str) -> pl.Series:

@@ -1,9 +1,11 @@
 """Find a table's headings under any titles, and map its columns to fields."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from frostlane.errors import InputError
+from frostlane.intake.fields.quantities import WEIGHT
 from frostlane.intake.headings import Field, Meaning, Vocabulary, heading_key, is_unit
 from frostlane.tables import Table
 from frostlane.text import Text
@@ -17,6 +19,8 @@ class Column:
     heading: str
     field: Field | None = None
     unit: str = ""
+    sure: bool = True
+    """False for a heading such as 日期, which stands in for its field only because no other column names it."""
     sample: str = ""
     """Its first cell below the headings."""
 
@@ -68,6 +72,7 @@ def find_header(table: Table, vocabulary: Vocabulary, mapping: Mapping[str, str]
     }
     found = {letter: meaning(heading) for letter, heading in zip(table.columns, headings, strict=True)}
     columns = _columns(dict(zip(table.columns, headings, strict=True)), found, chosen)
+    columns = [_with_unit_from_title(column, top[: height - 1]) for column in columns]
     body = table.cells.slice(height)
     samples = (body[column.letter].drop_nulls().first() or "" for column in columns)
     return Header(tuple(replace(one, sample=str(cell)) for one, cell in zip(columns, samples, strict=True)), height)
@@ -89,6 +94,18 @@ def _stacked(upper: list[str], lower: list[str], vocabulary: Vocabulary) -> Iter
         yield above if not below else both if below != group and vocabulary.meaning(both) else below
 
 
+def _with_unit_from_title(column: Column, titles: list[list[str]]) -> Column:
+    """A line such as 单位：公斤、万元 above the headings serves the columns that have no unit of their own."""
+    holds = column.field.holds if column.field and not column.unit else ""
+    if holds not in ("weight", "money"):
+        return column
+    for listed in re.findall(r"(?:单位|units?) ?[:：]([^\t]*)", "\t".join(map("\t".join, titles)).lower()):
+        for unit in filter(is_unit, re.split(r"[\s,，、;；()（）]", listed)):
+            if unit.lstrip("万") in WEIGHT.units if holds == "weight" else "元" in unit:
+                return replace(column, unit=unit)
+    return column
+
+
 def _are_units(row: list[str]) -> bool:
     cells = [cell for cell in row if cell and cell not in ("-", "/", "单位", "unit", "units")]
     return bool(cells) and 2 * sum(map(is_unit, cells)) > len(cells) and not any(cell[0].isdigit() for cell in cells)
@@ -104,7 +121,4 @@ def _columns(
     for letter, one in meanings.items():
         best[one.field.name] = max(best.get(one.field.name, ranks[letter]), ranks[letter])
     kept = {letter: one for letter, one in meanings.items() if ranks[letter] == best[one.field.name]}
-    return [
-        Column(letter, heading, kept[letter].field, kept[letter].unit) if letter in kept else Column(letter, heading)
-        for letter, heading in headings.items()
-    ]
+    return [Column(letter, heading, *kept.get(letter, ())) for letter, heading in headings.items()]

@@ -13,8 +13,13 @@ NUMERIC = ("number", "weight", "money")
 
 _MEASURED = {unit for measure in (WEIGHT, VOLUME, PALLETS, LENGTH, DISTANCE) for unit in measure.units}
 _OTHER = "°c °f c f 度 摄氏度 华氏度 元 ¥ rmb cny yuan $ usd eur € 美元 箱 件 g 克 天 日 月 day 车 趟".split()  # noqa: SIM905
+_PER = "/|每|per "
 _ONE_UNIT = "万?(?:" + "|".join(map(re.escape, sorted({*_MEASURED, *_OTHER}, key=lambda u: (-len(u), u)))) + ")"
-_UNIT = re.compile(rf"/?{_ONE_UNIT}(?: ?(?:[/·每]|per) ?{_ONE_UNIT}){{0,2}}|万")
+_UNIT = re.compile(rf"(?:{_PER})?{_ONE_UNIT}(?: ?(?:[/·每]|per) ?{_ONE_UNIT}){{0,2}}|万")
+_LIKE_A_UNIT = re.compile(
+    r"[每千万百吨斤克磅亩箱]|平[方米]|立方|华氏|美金|[美欧港日]元|港币|[$€£]"
+    r"|(?<![a-z0-9])(?:per|k|000s?|thousands?|tons?|kgs?|lbs?|cwt|gal|m2|sqm|fahrenheit|usd|gbp|hkd|cad|aud)(?![a-z0-9])"
+)
 _BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
 
 
@@ -73,8 +78,7 @@ class Vocabulary:
             return known._replace(sure=True)
         # A Latin letter that merely ends a word, as in "amount", is no unit.
         units = (unit for name, unit in _readings(heading) if unit and not (name[-1:].isalpha() and name.isascii()))
-        bracketed = (unit for unit in _BRACKETS.findall(_tidied(heading)) if is_unit(unit))
-        return Meaning(field, _fitting(next(bracketed, "") or next(units, ""), field))
+        return Meaning(field, _fitting(_bracketed_unit(_tidied(heading)) or next(units, ""), field))
 
 
 def heading_key(heading: str) -> str:
@@ -86,6 +90,10 @@ def is_unit(text: str) -> bool:
     return bool(_UNIT.fullmatch(_tidied(text).strip("()[] ")))
 
 
+def may_hold_a_unit(text: str) -> bool:
+    return bool(_LIKE_A_UNIT.search(_tidied(text)))
+
+
 def _tidied(heading: str) -> str:
     return tidied(heading[:LONGEST_FIELD])
 
@@ -93,12 +101,8 @@ def _tidied(heading: str) -> str:
 def _readings(heading: str) -> Iterator[tuple[str, str]]:
     """The ways to split a heading into a name and a unit, the likeliest first."""
     text = _tidied(heading)
-    notes = [
-        re.sub("^(?:单位:?|in )", "", part.strip()) for note in _BRACKETS.findall(text) for part in note.split(",")
-    ]
-    unit = next(filter(is_unit, notes), "")
-    name = _BRACKETS.sub("", text).strip(" *:")
-    if not unit:
+    unit, name = _bracketed_unit(text), _BRACKETS.sub("", text).strip(" *:")
+    if not is_unit(unit):
         yield text, ""  # 温度(最低)
     yield name, unit
     for cut in range(1, len(name)):
@@ -107,6 +111,17 @@ def _readings(heading: str) -> Iterator[tuple[str, str]]:
     if both := re.fullmatch(r"([一-鿿]+)[ /]*([a-z][a-z _]{3,})", name):  # 装货地 Origin
         yield both[1], unit
         yield both[2], unit
+
+
+def _bracketed_unit(heading: str) -> str:
+    """What looks like a unit counts even if it is unknown, so that the figures below are refused and not misread."""
+    notes = [note for note in _BRACKETS.findall(heading) if not re.match(r"例|如|e\.?g\b", note)]
+    words = []
+    for part in (re.sub("^(?:单位:?|in )", "", part.strip()) for note in notes for part in re.split("[,;]", note)):
+        words += [whole for whole in (part, part.replace(" ", "")) if is_unit(whole)][:1] or part.split()
+    units = [word for word in words if is_unit(word)]
+    unknown = (word for word in words if word not in units and may_hold_a_unit(word))
+    return next(unknown, "".join([*units[:1], *(unit for unit in units[1:] if re.match(_PER, unit))]))
 
 
 def _fitting(unit: str, field: Field) -> str:

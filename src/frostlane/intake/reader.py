@@ -16,6 +16,7 @@ from frostlane.freight.rules import Rules
 from frostlane.intake import clues, screening
 from frostlane.intake.fields.typed import BLANKS
 from frostlane.intake.header import Column, Header, find_header
+from frostlane.intake.headings import NUMERIC
 from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.preview import Entry, Preview, Problem, T
 from frostlane.intake.rows import Reading, Row
@@ -55,7 +56,7 @@ def open_sheet(
     header = find_header(table, kind.vocabulary, mapping or {})
     Limits(rows=most_rows).check_shape(table.cells.height - header.height, 1)
     return Preview(
-        _with_dittos_filled(table, header),
+        _with_dittos_filled(_with_shown_units(table, header), header),
         header,
         sheet_problems=list(_header_problems(header, kind)),
         other_sheets=[one.sheet for one in tables if one is not table],
@@ -93,14 +94,16 @@ def read_sheet(
         answers=answers or {},
         inferred=clues.inferred_answers(cells, columns),
         decimal_mark_in_doubt=clues.decimal_mark_in_doubt(cells, columns, table.separator),
+        all_midnight=clues.all_midnight(cells, columns),
     )
-    rows = screening.with_layout_checked(_rows(cells, reading), table, header, mapping or {})
+    rows = screening.with_status_checked(_rows(cells, reading), kind.is_past)
+    rows = screening.with_layout_checked(rows, table, header, mapping or {})
     in_parts = kind.has_parts and "id" in columns and cells["id"].drop_nulls().is_duplicated().any()
     with _collector_paused():
         preview.entries = [_entry(row, kind) for row in (_grouped(rows) if in_parts else rows)]
     preview.questions = list(reading.questions.values())
     screening.skip_what_is_no_data(preview)
-    if not kind.keeps_repeats:
+    if not kind.is_past:
         screening.skip_repeats(preview, kind.named_by)
     return preview
 
@@ -140,6 +143,20 @@ def _header_problems(header: Header, kind: Kind[T]) -> Iterator[Problem]:
             yield Problem(Text("The columns %(columns)s hold the same field. Leave out all but one.", columns=listed))
 
 
+def _with_shown_units(table: Table, header: Header) -> Table:
+    """A cell that shows 380元/吨 or $900 may hold only the number, with the rest in its format."""
+    numeric = {column.letter for column in header.columns if column.field and column.field.holds in NUMERIC}
+    cells = table.cells
+    for style, letter, rows in table.styled:
+        if letter in numeric and (style.before or style.after):
+            number, text = pl.col(letter).cast(pl.Float64, strict=False), pl.col(letter)
+            shown = pl.when(number > 0).then(pl.lit(style.before) + text).otherwise(text) + style.after
+            cells = cells.with_columns(
+                pl.when(pl.col("row").is_in(rows) & (number != 0)).then(shown).otherwise(text).alias(letter)
+            )
+    return replace(table, cells=cells)
+
+
 def _with_dittos_filled(table: Table, header: Header) -> Table:
     body = table.cells.slice(header.height)
     marked = [letter for letter in table.columns if body[letter].is_in(DITTO).any()]
@@ -170,13 +187,15 @@ def _rows(cells: pl.DataFrame, reading: Reading) -> Iterator[Row]:
 def _grouped(rows: Iterable[Row]) -> Iterator[Row]:
     firsts: dict[str | int, Row] = {}
     for row in rows:
-        first = firsts.setdefault(row.cells.get("id", row.number), row)
+        first = firsts.setdefault(row.number if row.skipped else row.cells.get("id", row.number), row)
         if first is not row:
             first.more.append(row)
     return iter(firsts.values())
 
 
 def _entry(row: Row, kind: Kind[T]) -> Entry[T]:
+    if row.skipped:
+        return Entry([row.number], None, [], [], skipped=row.skipped)
     value = kind.read(row)
     numbers = [row.number]
     for part in row.more:

@@ -10,17 +10,21 @@ from typing import Any, NamedTuple, TypeVar
 from frostlane.errors import InputError
 from frostlane.freight.places import Gazetteer
 from frostlane.freight.rules import Rules
-from frostlane.intake.fields import Ambiguous, parse_time, parse_window
+from frostlane.intake.fields import Ambiguous, Choice, parse_time, parse_window
 from frostlane.intake.fields.numbers import check_decimal_mark
 from frostlane.intake.fields.typed import too_long
 from frostlane.intake.header import Column
-from frostlane.intake.headings import NUMERIC
+from frostlane.intake.headings import NUMERIC, may_hold_a_unit
 from frostlane.intake.preview import Problem, Question
 from frostlane.text import Text
 
 V = TypeVar("V")
 MOST_QUESTIONS_A_CELL = 4
+LONGEST_NAME, LONGEST_NOTE = 120, 1000
+"""Room for whatever a site exports."""
 _NEEDS_CLEANING = re.compile(r"[^ -~一-鿿]|  |^#")
+_WITH_REMARK = re.compile(r"([^(（【]{1,100}?)\s*[(（【]([^0-9０-９()（）【】]{1,100})[)）】]")
+REMARKS = "brackets"
 EMPTY = Text("This cell is empty, and is needed.")
 
 
@@ -42,6 +46,8 @@ class Reading:
     inferred: Mapping[str, str]
     """Answers that the sheet's own cells point to."""
     decimal_mark_in_doubt: bool
+    all_midnight: frozenset[str]
+    """The fields in which every time is 00:00, as systems write a bare day."""
     questions: dict[str, Question] = field(default_factory=dict)
     outcomes: dict[Hashable, _Outcome] = field(default_factory=dict)
 
@@ -55,12 +61,14 @@ class Reading:
         """Parse a cell. Where it has several readings and one has been chosen, parse that one."""
         asked: tuple[Question, ...] = ()
         column = self.columns.get(name)
-        in_doubt = self.decimal_mark_in_doubt and column and column.field and column.field.holds in NUMERIC
+        holds = column.field.holds if column and column.field else "text"
         while True:
             try:
-                if in_doubt:
+                if self.decimal_mark_in_doubt and holds in NUMERIC:
                     check_decimal_mark(text)
-                return _Outcome(parse(text, *arguments), None, asked)
+                remarked = holds != "text" and _WITH_REMARK.fullmatch(text)
+                value = _past_remark(remarked, parse, arguments) if remarked else parse(text, *arguments)
+                return _Outcome(value, None, asked)
             except Ambiguous as doubt:
                 question = self._question(doubt)
                 spellings = {choice.answer: choice.spelling for choice in doubt.choices}
@@ -80,6 +88,29 @@ class Reading:
         return question
 
 
+def _past_remark(cell: re.Match[str], parse: Callable[..., V], arguments: tuple[Hashable, ...]) -> V:
+    """Words in brackets belong to the value, as in 380(每吨), or may be a remark, as in 12吨(含包装)."""
+    text, figure, words = cell[0], cell[1], cell[2]
+    errors = []
+    for spelling in (text, figure + words, figure):
+        try:
+            value = parse(spelling, *arguments)
+        except Ambiguous:
+            if spelling != figure:
+                raise
+        except InputError as error:
+            errors.append(error)
+            continue
+        if spelling != figure:
+            return value
+    if len(errors) == 3 or may_hold_a_unit(words):
+        raise errors[0]
+    question = Text("Are words in brackets, as in “%(typed)s”, only remarks?", typed=text)
+    message = Text("“%(typed)s” has words in brackets, which may change what it means.", typed=text)
+    choice = Choice("note", figure, Text("Yes, keep them as a note"))
+    raise Ambiguous(text, REMARKS, choice, question=question, message=message)
+
+
 @dataclass(slots=True)
 class Row:
     number: int
@@ -92,6 +123,8 @@ class Row:
     """Typed text that no field holds, such as the market after a city. It is added to the note."""
     more: list["Row"] = field(default_factory=list)
     """Later rows with the same id, where those are parts of one listing."""
+    skipped: Text | None = None
+    """Why it is not to be read at all."""
 
     def get(self, name: str, parse: Callable[..., V], *arguments: Hashable, text: str = "") -> V | None:
         """The value of a field's cell, or of `text` in its place. None if it is blank or has a problem."""
@@ -108,6 +141,8 @@ class Row:
         for question in questions:
             if question.rows[-1:] != [self.number]:
                 question.rows.append(self.number)
+            if question.topic == REMARKS:
+                self.remarks.append(text)
         if error:
             self.fail(name, error, questions[-1].topic if questions and not questions[-1].answer else "")
         return value
@@ -122,14 +157,14 @@ class Row:
     def unit(self, name: str) -> str:
         return self.reading.columns[name].unit if name in self.reading.columns else ""
 
-    def text(self, name: str, longest: int = 60) -> str:
+    def text(self, name: str, longest: int = LONGEST_NAME) -> str:
         cell = self.cells.get(name, "")
         if len(cell) <= longest and not _NEEDS_CLEANING.search(cell):
             return cell
         return self.get(name, _plain_text, longest, name == "note") or ""
 
     def note(self) -> str:
-        return " ".join(filter(None, [self.text("note", 500), *self.remarks]))
+        return " ".join(filter(None, [self.text("note", LONGEST_NOTE), *self.remarks]))
 
     def first(self, *names: str) -> str | None:
         """The first of these fields that has a cell."""

@@ -51,11 +51,19 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
         found = next((reading for reading in readings if reading.encoding == "utf_8"), readings.best())
         if found is None:
             raise InputError(Text("The file is not a table in a known format or encoding. Save it as xlsx or CSV."))
+        if found.encoding != "utf_8" and len(readings) > 1 and _is_toss_up(found, readings[1]):
+            raise InputError(Text("The file could be in GBK or in Windows-1252. Save it as xlsx or as CSV UTF-8."))
         encoding = found.encoding
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, UnicodeError):
         raise InputError(Text("The file cannot be read in the encoding “%(name)s”.", name=encoding)) from None
+
+
+def _is_toss_up(best: charset_normalizer.CharsetMatch, next_best: charset_normalizer.CharsetMatch) -> bool:
+    """A few characters are too little to go by: the library takes 黄瓜 for »Æ¹Ï, and Léon for L閛n."""
+    same_letters = str(best).encode("ascii", "ignore") == str(next_best).encode("ascii", "ignore")
+    return same_letters if best.encoding == "cp1252" else not same_letters and best.chaos == next_best.chaos
 
 
 def _unix_lines(data: bytes) -> bytes:

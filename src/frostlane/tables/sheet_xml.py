@@ -1,15 +1,15 @@
-"""What the xlsx parser does not tell, read from a sheet's XML: extent, merged cells, errors and date formats.
+"""What the xlsx parser does not tell, read from a sheet's XML: extent, merged cells, hidden rows, styles and errors.
 
 The XML is held as a one-string Polars series, whose regular expressions scan it in linear time.
 """
 
 import re
 from datetime import date
-from xml.etree import ElementTree
 
 import polars as pl
 
-from frostlane.tables.table import Area, Limits, position
+from frostlane.tables.styles import Style
+from frostlane.tables.table import Area, Limits, Styled, position
 
 MAX_SHEET_CELLS = 50_000_000
 """The parser holds a sheet's whole rectangle in memory, however few cells have a value."""
@@ -21,8 +21,8 @@ USUAL_CELL = CELL + r'\s+r="{}"(?:[^>]*[^/])?>'
 ERROR_CELL = CELL + r'\s[^>]*\bt="e"[^>]*>(?s:.*?)</(?:\w+:)?c>'
 UNCALCULATED_CELL = r"<c\s[^>]*><f[^>]*>[^<]*</f>(?:<v\s*/>|<v></v>)?</c>"
 MERGED_CELLS = r'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(\d{1,7})"'
-DAY_FORMATS = frozenset({*range(14, 18), *range(27, 32), 36, *range(50, 55), 57, 58})
-"""The built-in number formats that show a day and no time. Those from 27 on are Chinese."""
+HIDDEN_ROW = r'<(?:\w+:)?row\s[^>]*\bhidden="(?:1|true)"[^>]*>'
+RANGE_AS_FORMULA = r"<f>(-[0-9.]+(?:[-/]-?|\+)[0-9.]+)</f>"
 
 
 def merged_areas(xml: pl.Series) -> list[Area]:
@@ -30,24 +30,27 @@ def merged_areas(xml: pl.Series) -> list[Area]:
     return [Area(column, int(first), int(last)) for column, first, last in areas.iter_rows()]
 
 
-def shows_only_a_day(number: int, code: str) -> bool:
-    """Whether a number format makes its cell a whole day, as opposed to the midnight that starts it."""
-    letters = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())
-    return number in DAY_FORMATS or ("d" in letters and "h" not in letters)
+def hidden_rows(xml: pl.Series) -> frozenset[int]:
+    return frozenset(_matches(xml, HIDDEN_ROW).str.extract(r'\br="([0-9]{1,9})"').drop_nulls().cast(pl.Int64))
 
 
-def with_whole_days(grid: pl.DataFrame, xml: pl.Series, styles: bytes, epoch: date) -> pl.DataFrame:
+def styled_cells(xml: pl.Series, styles: list[Style]) -> list[Styled]:
+    numbers = [str(at) for at, style in enumerate(styles) if any(style)]
+    if not numbers:
+        return []
+    tags = _matches(xml, rf'{CELL}\s[^>]*\bs="(?:{"|".join(numbers)})"(?:[^>]*[^/])?>')
+    cells = tags.str.extract_groups(REFERENCE).struct.rename_fields(["column", "row"]).struct.unnest()
+    cells = cells.with_columns(pl.col("row").cast(pl.Int64), style=tags.str.extract(r'\bs="([0-9]+)"')).drop_nulls()
+    rows: dict[tuple[Style, str], list[int]] = {}
+    for number, column, some in cells.group_by("style", "column", maintain_order=True).agg("row").iter_rows():
+        rows.setdefault((styles[int(number)], column), []).extend(some)
+    return [Styled(*key, some) for key, some in rows.items()]
+
+
+def with_whole_days(grid: pl.DataFrame, styled: list[Styled], epoch: date) -> pl.DataFrame:
     """Give cells that are formatted as a day without a time, also where the parser took them for numbers."""
-    root = ElementTree.fromstring(styles)
-    codes = {one.get("numFmtId"): one.get("formatCode", "") for one in root.iterfind("{*}numFmts/*")}
-    formats = [style.get("numFmtId", "0") for style in root.iterfind("{*}cellXfs/*")]
-    days = [str(at) for at, number in enumerate(formats) if shows_only_a_day(int(number), codes.get(number, ""))]
-    if not days:
-        return grid
-    found = _matches(xml, rf'{CELL}\s[^>]*\bs="(?:{"|".join(days)})"[^>]*>').str.extract_groups(REFERENCE)
-    cells = found.struct.rename_fields(["column", "row"]).struct.unnest().cast({"row": pl.Int64})
-    for name, rows in cells.group_by("column").agg("row").iter_rows():
-        if name in grid.columns:
+    for style, name, rows in styled:
+        if style.whole_day and name in grid.columns:
             number = pl.col(name).str.extract("^[3-7][0-9]{4}$", 0).cast(pl.Int32)
             day = (pl.lit(epoch) + pl.duration(days=number)).cast(pl.String)
             shown = day.fill_null(pl.col(name).str.strip_suffix(" 00:00:00"))
@@ -90,11 +93,16 @@ def check_shared_text(xml: pl.Series, shared: bytes, limits: Limits) -> None:
         limits.check_unpacked(int(sizes.cast(pl.Int64).gather(used).sum()))
 
 
-def with_errors(grid: pl.DataFrame, xml: pl.Series) -> pl.DataFrame:
-    """Put back `#REF!`, and formulas that were never calculated. The parser gives them as empty, so as "not stated"."""
-    errors: dict[str, dict[int, str]] = {}
-    for cell in pl.concat([_matches(xml, ERROR_CELL), _matches(xml, UNCALCULATED_CELL)]):
-        where, shown = re.search(REFERENCE, cell), re.search(r"v>(#[^<]*)<", cell)
-        if where and where[1] in grid.columns and 0 < int(where[2]) <= grid.height and 't="str"' not in cell:
-            errors.setdefault(where[1], {})[int(where[2]) - 1] = shown[1] if shown else "#UNCALCULATED!"
-    return grid.with_columns(grid[name].scatter(list(found), list(found.values())) for name, found in errors.items())
+def with_lost_cells(grid: pl.DataFrame, xml: pl.Series) -> pl.DataFrame:
+    """Put back what the parser's values hide.
+
+    It gives `#REF!` and a formula that was never calculated as empty, so as "not stated". And Excel takes the typed
+    range -18-22 for a sum, whose value is -40.
+    """
+    lost: dict[str, dict[int, str]] = {}
+    for pattern in (ERROR_CELL, UNCALCULATED_CELL, r"<c\s[^>]*>" + RANGE_AS_FORMULA):
+        for cell in _matches(xml, pattern):
+            where, shown = re.search(REFERENCE, cell), re.search(rf"{RANGE_AS_FORMULA}|v>(#[^<]*)<", cell)
+            if where and where[1] in grid.columns and 0 < int(where[2]) <= grid.height and 't="str"' not in cell:
+                lost.setdefault(where[1], {})[int(where[2]) - 1] = shown[1] or shown[2] if shown else "#UNCALCULATED!"
+    return grid.with_columns(grid[name].scatter(list(found), list(found.values())) for name, found in lost.items())

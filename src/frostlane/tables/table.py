@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from frostlane.errors import InputError
+from frostlane.tables.styles import Style
 from frostlane.text import Text
 
 
@@ -15,6 +16,14 @@ class Area(NamedTuple):
     column: str
     first_row: int
     last_row: int
+
+
+class Styled(NamedTuple):
+    """The cells of one column that have one style."""
+
+    style: Style
+    column: str
+    rows: list[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +37,10 @@ class Table:
     sheet: str = ""
     merged: tuple[Area, ...] = ()
     """Cells merged over several rows. Each of those rows has been given the value."""
+    styled: tuple[Styled, ...] = ()
+    """Cells whose formatting means something."""
+    hidden: frozenset[int] = frozenset()
+    """Rows that are hidden, by hand or by a filter."""
 
     @property
     def columns(self) -> list[str]:

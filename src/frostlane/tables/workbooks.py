@@ -15,7 +15,8 @@ import xlrd
 
 from frostlane.errors import InputError
 from frostlane.tables import sheet_xml
-from frostlane.tables.table import Area, Limits, Table, letter, numbered, stripped
+from frostlane.tables.styles import Style, style_of, xlsx_styles
+from frostlane.tables.table import Area, Limits, Styled, Table, letter, numbered, stripped
 from frostlane.text import Text
 
 WORKBOOK, LINKS, STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
@@ -27,7 +28,7 @@ def read_xlsx(parts: dict[str, bytes], limits: Limits, wanted: str | None) -> It
     # These are parsed into trees, which take about ten times the room.
     limits.check_unpacked(10 * sum(len(parts.get(name, b"")) for name in (WORKBOOK, LINKS, STYLES)))
     workbook = fastexcel.read_excel(_repacked(parts))
-    sheets = _visible_sheets(parts)
+    sheets, styles = _visible_sheets(parts), xlsx_styles(parts.get(STYLES, b"<none/>"))
     epoch = date(1904, 1, 1) if re.search(rb'date1904="(?:1|true)"', parts[WORKBOOK]) else date(1899, 12, 30)
     for name in _chosen(sheets, wanted):
         xml = pl.Series([parts[sheets[name]]]).cast(pl.String)
@@ -38,34 +39,46 @@ def read_xlsx(parts: dict[str, bytes], limits: Limits, wanted: str | None) -> It
         if sheet.width and sheet.height:
             grid = sheet.to_polars()
             grid.columns = [letter(column.absolute_index) for column in sheet.available_columns()]
-            grid = sheet_xml.with_whole_days(grid, xml, parts.get(STYLES, b"<none/>"), epoch)
-            yield _table(sheet_xml.with_errors(grid, xml), name, sheet_xml.merged_areas(xml))
+            styled = sheet_xml.styled_cells(xml, styles)
+            grid = sheet_xml.with_lost_cells(sheet_xml.with_whole_days(grid, styled, epoch), xml)
+            yield _table(grid, name, sheet_xml.merged_areas(xml), styled, sheet_xml.hidden_rows(xml))
 
 
 def read_xls(data: bytes, limits: Limits, wanted: str | None) -> Iterator[Table]:
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
     )
-    day_formats = {key for key, one in book.format_map.items() if sheet_xml.shows_only_a_day(key, one.format_str or "")}
-    day_styles = {style.xf_index for style in book.xf_list if style.format_key in day_formats}
+    codes = {number: one.format_str or "" for number, one in book.format_map.items()}
+    struck = {at for at, font in enumerate(book.font_list) if font.struck_out}
+    styles = [style_of(one.format_key, codes.get(one.format_key, ""), one.font_index in struck) for one in book.xf_list]
     for name in _chosen(book.sheet_names(), wanted):
         sheet = book.sheet_by_name(name)
         book.unload_sheet(name)
         if sheet.visibility:
             continue
         limits.check_shape(sheet.nrows, sheet.ncols)
-        rows = [[_xls_text(cell, book.datemode, day_styles) for cell in row] for row in sheet.get_rows()]
+        rows = [[_xls_text(cell, book.datemode, styles) for cell in row] for row in sheet.get_rows()]
         limits.check_unpacked(sum(len(text) for row in rows for text in row))
         columns = {letter(at): [row[at] if at < len(row) else "" for row in rows] for at in range(sheet.ncols)}
         merged = [Area(letter(left), top + 1, bottom) for top, bottom, left, _right in sheet.merged_cells]
-        yield _table(pl.DataFrame(columns), name, merged)
+        hidden = frozenset(at + 1 for at, row in sheet.rowinfo_map.items() if row.hidden)
+        yield _table(pl.DataFrame(columns), name, merged, _xls_styled(sheet, styles), hidden)
 
 
-def _xls_text(cell: Any, datemode: Literal[0, 1], day_styles: set[int]) -> str:
+def _xls_styled(sheet: Any, styles: list[Style]) -> list[Styled]:
+    rows: dict[tuple[Style, str], list[int]] = {}
+    for number, row in enumerate(sheet.get_rows(), 1):
+        for at, cell in enumerate(row):
+            if cell.value != "" and any(style := styles[cell.xf_index]):
+                rows.setdefault((style, letter(at)), []).append(number)
+    return [Styled(*key, some) for key, some in rows.items()]
+
+
+def _xls_text(cell: Any, datemode: Literal[0, 1], styles: list[Style]) -> str:
     match cell.ctype:
         case xlrd.XL_CELL_DATE if 0 <= cell.value < LAST_DAY_NUMBER:
             moment = f"{xlrd.xldate_as_datetime(cell.value, datemode):%Y-%m-%d %H:%M:%S}"
-            return moment.removesuffix(" 00:00:00") if cell.xf_index in day_styles else moment
+            return moment.removesuffix(" 00:00:00") if styles[cell.xf_index].whole_day else moment
         case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
             return f"{cell.value:.15g}"
         case xlrd.XL_CELL_BOOLEAN:
@@ -104,7 +117,7 @@ def _visible_sheets(parts: dict[str, bytes]) -> dict[str, str]:
     return sheets
 
 
-def _table(grid: pl.DataFrame, name: str, merged: list[Area]) -> Table:
+def _table(grid: pl.DataFrame, name: str, merged: list[Area], styled: list[Styled], hidden: frozenset[int]) -> Table:
     # A time of day comes dated with the day from which Excel counts.
     grid = stripped(grid.select(pl.all().str.replace("^(?:1899-12-3[01]|1904-01-01) ", "")))
     clipped = (area._replace(last_row=min(area.last_row, grid.height)) for area in merged)
@@ -117,4 +130,4 @@ def _table(grid: pl.DataFrame, name: str, merged: list[Area]) -> Table:
             sources[column] = list(range(grid.height))
         sources[column][first:last] = [first - 1] * (last - first)
     grid = grid.with_columns(grid[column].gather(source) for column, source in sources.items())
-    return Table(numbered(grid), sheet=name, merged=tuple(tall))
+    return Table(numbered(grid), sheet=name, merged=tuple(tall), styled=tuple(styled), hidden=hidden)

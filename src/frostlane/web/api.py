@@ -15,6 +15,7 @@ from ninja.security import HttpBearer
 
 from frostlane.web import limits
 from frostlane.web.accounts.models import ApiToken, User
+from frostlane.web.bad_values import described
 from frostlane.web.failures import answer, refusal_for
 from frostlane.web.refusals import Refusal, invalid_fields
 
@@ -80,7 +81,7 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
         # ninja starts with where the value was, and for a body goes on to the name of the function's parameter.
         return ".".join(map(str, location[2 if location[0] == "body" else 1 :]))
 
-    return answer(request, invalid_fields([(field(each["loc"]), each["msg"]) for each in error.errors]))
+    return answer(request, invalid_fields([(field(each["loc"]), described(each)) for each in error.errors]))
 
 
 @api.exception_handler(AuthenticationError)

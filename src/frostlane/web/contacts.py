@@ -85,8 +85,13 @@ def has_contact(text: str) -> bool:
     return any(_contacts(text))
 
 
+def bare_numbers(text: str) -> Iterator[re.Match[str]]:
+    """The runs of digits, however they are written, that are no date, size or sum. Positions are the text's own."""
+    return re.finditer(r"\d+", _without(_OTHER_FIGURES, _without(_DAYS_AND_ROUND_FIGURES, _folded(text))))
+
+
 def _contacts(text: str) -> Iterator[Span]:
-    folded = _SO_MANY_DIGITS.sub("几", "".join(map(_fold, text)))
+    folded = _folded(text)
     for pattern in (_ADDRESS, _MOBILE):
         yield from (found.span() for found in pattern.finditer(folded))
     rest = _without(_DAYS_AND_ROUND_FIGURES, folded)
@@ -100,6 +105,10 @@ def _contacts(text: str) -> Iterator[Span]:
         is_a_list = max(map(len, groups)) <= 3 and sum(map(len, groups)) < 10
         if not is_a_list or _DIAL.search(rest[: found.start()][-8:]):
             yield found.span()
+
+
+def _folded(text: str) -> str:
+    return _SO_MANY_DIGITS.sub("几", "".join(map(_fold, text)))
 
 
 def _fold(char: str) -> str:

@@ -95,6 +95,13 @@ def schema() -> MigrationExecutor:
     return executor
 
 
+def open_site(data_dir: Path | None) -> None:
+    """For a command that uses the models of a site that `serve` has set up."""
+    configure(data_dir, existing=True)
+    if not is_current():
+        raise InputError("This database is not set up for this release. Start `frostlane serve` on it first.")
+
+
 def is_current() -> bool:
     executor = schema()
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
@@ -122,5 +129,8 @@ def using_site(*, alone: bool = False) -> Iterator[None]:
 
 
 def manage(arguments: list[str]) -> None:
-    with reporting_failure("use"):
-        execute_from_command_line(["frostlane manage", *arguments])
+    try:
+        with reporting_failure("use"):
+            execute_from_command_line(["frostlane manage", *arguments])
+    except OSError as error:  # Such as a mail server that refuses `sendtestemail`.
+        raise InputError(f"{' '.join(arguments[:1])} failed: {error}") from error

@@ -122,6 +122,19 @@ class Day:
         self.look(self.shipper.sees("1 吨", within="#trucks .reasons.bad >> nth=0"), "too-heavy")
         self.look(self.carrier.open(self.trunk).sees("行程安排", "各路段剩余运力"), "part-loaded")
 
+    def block_a_drop_and_override_the_mixing_rule(self):
+        truck = self.truck("成都", 车牌="川A44444")
+        self.shipper.book(self.cargo("苹果", "4", "成都→绵阳"), "成都市")
+        self.shipper.book(self.cargo("梨", "4", "德阳→西安", on(1, "10:00-12:00")), "成都市")
+        self.look(self.carrier.open(truck).sees("会挡货"), "blocked")
+        onions = self.cargo("洋葱", "2", "成都→绵阳")
+        self.shipper.sees("串味", within="#trucks")
+        assert self.shipper.main.get_by_text("查看并特批").count() == 0
+        desk = self.dispatcher.open(onions).press("查看并特批").type(特批混装的原因="密封周转箱")
+        self.look(desk, "override")
+        desk.press("立即预订").sees("特批混装", "密封周转箱")
+        self.carrier.open(truck).sees("经特批才同舱混装")
+
     def consolidate(self):
         self.truck("西安", 车牌="陕A33333")
         loads = {"生菜": "15", "酸奶": "1", "苹果": "2", "香蕉": "2", "速冻汤圆": "2", "胰岛素": "0.2"}
@@ -168,6 +181,19 @@ class Day:
         self.stay = desk.book(stored, "江夏区")
         self.keeper.hears("速冻水饺").open(self.stay).type(实测温度="-19").press("登记入库").sees("登记出库")
 
+    def find_a_room_full_in_mid_stay(self):
+        room = {"可设温度": "-25~-18", "起始日期": on(0), "截止日期": on(30), "仓租": "3"}
+        self.keeper.post("发布库源", 地点="南昌", 托位="30", **room)
+
+        def post(first, last):
+            desk = self.shipper.open("/").press("发布货源", "目的地冷库存放")
+            desk.type(装货地="九江", 目的地="南昌", 装货时间=on(1, "8:00-10:00"), 货物="冻鸭", 重量="10", 托数="20")
+            return desk.type(入库日期=on(first), 出库日期=on(last)).submit()
+
+        self.shipper.book(post(4, 4), "南昌市")
+        post(2, 6)
+        self.look(self.shipper.sees(f"{day(4)} 只空余 10 托", within="#stores"), "full-in-mid-stay")
+
     def repost_and_book_abroad(self):
         self.site.python(
             "from datetime import timedelta as days; from django.db.models import F\n"
@@ -207,9 +233,11 @@ def test_a_dispatchers_day(new_site, open_page, screenshot, tmp_path):
     today.find_a_truck()
     today.race_for_one_truck()
     today.fill_a_truck_leg_by_leg()
+    today.block_a_drop_and_override_the_mixing_rule()
     today.consolidate()
     today.find_a_way_home()
     today.cancel_and_break_down()
     today.store_what_is_refused()
+    today.find_a_room_full_in_mid_stay()
     today.repost_and_book_abroad()
     today.keep_numbers_private_and_rate()

@@ -2,6 +2,7 @@ import pytest
 from django.test.client import MULTIPART_CONTENT
 
 from frostlane.tables import read_table
+from frostlane.web.imports import views
 from frostlane.web.listings.models import Cargo
 from tests.web.imports.sheets import HEAD, file, received, row
 
@@ -70,3 +71,15 @@ def test_a_dispatcher_can_choose_the_company_in_the_preview_and_nobody_else_can(
     assert "No column names the company" in client_of(dispatcher).get(upload.get_absolute_url()).text
     assert "Import 1 good row" in client_of(dispatcher).post(f"/import/{upload.pk}/decide/", choice, follow=True).text
     assert client_of(shipper).post(f"/import/{received(shipper, SHEET).upload.pk}/decide/", choice).status_code == 403
+
+
+@pytest.mark.parametrize(("rounds", "said"), [(15, "Rows imported: 3."), (1, "stopped partway")])
+def test_a_long_save_is_spread_over_several_requests(client_of, shipper, monkeypatch, rounds, said):
+    monkeypatch.setattr("frostlane.web.imports.targets.listings.BATCH_ROWS", 1)
+    monkeypatch.setattr(views, "SAVING_SECONDS", 0)
+    monkeypatch.setattr(views, "MOST_ROUNDS", rounds)
+    upload = received(shipper, HEAD + row("C1") + row("C2") + row("C3")).upload
+    page = client_of(shipper).post(f"/import/{upload.pk}/decide/", {"save": ""}, follow=True)
+    assert [status for _, status in page.redirect_chain] == [307] * min(rounds, 3) + [302]
+    assert said in page.text
+    assert Cargo.objects.count() == min(rounds + 1, 3)

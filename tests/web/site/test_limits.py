@@ -10,6 +10,7 @@ from django.test import Client
 from frostlane.web import limits
 from frostlane.web.accounts import services
 from frostlane.web.refusals import Refusal
+from scripts.sample_bodies import cargo_body
 
 pytestmark = pytest.mark.django_db
 
@@ -148,3 +149,16 @@ def test_a_form_without_its_csrf_token_is_refused(shipper):
 
 def test_a_panel_whose_session_has_ended_sends_the_whole_page_to_sign_in(client):
     assert client.get("/accounts/", headers={"HX-Request": "true"})["HX-Redirect"] == "/accounts/login/"
+
+
+def test_a_value_of_the_wrong_type_or_range_is_described_in_the_clients_language(api_of, shipper):
+    wrong = {"weight_kg": 0, "pallets": "x", "goods": "x" * 999, "pickup_from": "soon", "halal": [], "colour": 1}
+    body = {name: value for name, value in cargo_body(**wrong).items() if name != "origin"}
+
+    def described(language):
+        fields = api_of(shipper).post("cargo", body, headers={"Accept-Language": language}).json()["fields"]
+        return {one["field"]: one["message"] for one in fields}
+
+    assert described("en")["weight_kg"] == "Must be more than 0."
+    assert described("zh-Hans").keys() == {*wrong, "origin"}
+    assert not any(message.isascii() for message in described("zh-Hans").values())

@@ -60,9 +60,7 @@ def token(username: str, data_dir: DataDir = None) -> None:
 def _new_token(username: str, data_dir: Path | None) -> str:
     from frostlane.web import launch
 
-    launch.configure(data_dir, existing=True)
-    if not launch.is_current():
-        raise InputError("This database is not set up for this release. Start `frostlane serve` on it first.")
+    launch.open_site(data_dir)
     from frostlane.web.accounts.models import ApiToken, User
 
     user = User.objects.named(username).filter(is_active=True).first()

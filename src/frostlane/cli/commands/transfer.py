@@ -109,9 +109,7 @@ def _site(data_dir: Path | None, username: str | None, name: str | None) -> Iter
     """The acting user and the company on an existing site, whose refusals become the command's errors."""
     from frostlane.web import launch
 
-    launch.configure(data_dir, existing=True)
-    if not launch.is_current():
-        raise InputError("This database is not set up for this release. Start `frostlane serve` on it first.")
+    launch.open_site(data_dir)
     from frostlane.web.accounts.models import Company, User
     from frostlane.web.refusals import Refusal
 

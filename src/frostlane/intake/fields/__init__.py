@@ -13,7 +13,7 @@ from frostlane.intake.fields.quantities import (
     parse_volume,
     parse_weight,
 )
-from frostlane.intake.fields.temperatures import parse_temperature
+from frostlane.intake.fields.temperatures import parse_settable_range, parse_temperature
 from frostlane.intake.fields.times import parse_clock, parse_date, parse_time, parse_window, parse_zone
 from frostlane.intake.fields.typed import Ambiguous, Choice, is_blank
 from frostlane.intake.fields.words import parse_flag, parse_weekdays
@@ -31,6 +31,7 @@ __all__ = [
     "parse_money",
     "parse_pallets",
     "parse_rate",
+    "parse_settable_range",
     "parse_stars",
     "parse_temperature",
     "parse_time",

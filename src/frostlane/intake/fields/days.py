@@ -21,13 +21,13 @@ DAYS_AHEAD = {
 ORDERS = {"day-first": Text("Day first"), "month-first": Text("Month first"), "year-first": Text("Year first")}
 
 WEEKDAY = rf"(?:(?:下下?个?|本|这个?)?{CHINESE_WEEK}[1-7]|(?:this )?{ENGLISH_WEEKDAY}\.?)"
-_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
+MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
 _NTH = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _YEAR_FIRST = r"[0-9]{4} ?[-/.年] ?[0-9]{1,2} ?[-/.月] ?[0-9]{1,2} ?[日号]?|[0-9]{8}"
 _CHINESE = r"(?:[0-9]{2}年)?[0-9]{1,2} ?月 ?[0-9]{1,2} ?[日号]?|[0-9]{1,2}[./][0-9]{1,2}[日号]"
 _NAMED_MONTH = (
-    rf"(?:{_NTH} {_MONTH}|{_MONTH} {_NTH},) [0-9]{{2}}(?=$| [0-9]+:)"
-    rf"|(?:{_NTH}[- ]?{_MONTH}|{_MONTH}[- ]?{_NTH})(?:,?[- ]?[0-9]{{4}}|-[0-9]{{2}}(?![0-9:]))?"
+    rf"(?:{_NTH} {MONTH}|{MONTH} {_NTH},) [0-9]{{2}}(?=$| [0-9]+:)"
+    rf"|(?:{_NTH}[- ]?{MONTH}|{MONTH}[- ]?{_NTH})(?:,?[- ]?[0-9]{{4}}|-[0-9]{{2}}(?![0-9:]))?"
 )
 _FIGURES = "|".join(
     rf"[0-9]{{1,2}}{mark}[0-9]{{1,2}}(?:{mark}(?:[0-9]{{4}}|[0-9]{{2}}))?" for mark in ("/", r"\.", "-")
@@ -62,7 +62,7 @@ def _plain_day(words: str, calendar: Calendar) -> date:
     if re.fullmatch(_DAY_OF_MONTH, words):
         start = max(calendar.earliest or date.min, today - timedelta(7))
         found = next((day for day in _days_from(start, 62) if day.day == numbers[0]), None)
-    elif name := re.search(_MONTH, words):
+    elif name := re.search(MONTH, words):
         month = [known[:3] for known in MONTHS].index(name[0][:3]) + 1
         found = _dated(numbers[1] if len(numbers) > 1 else None, month, numbers[0], calendar)
     elif words.isdigit():

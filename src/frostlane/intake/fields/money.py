@@ -7,16 +7,20 @@ from typing import Literal
 
 from frostlane.errors import InputError
 from frostlane.intake.fields.numbers import NUMBER, check_decimal_mark, in_figures
-from frostlane.intake.fields.quantities import PALLETS, VOLUME, WEIGHT, out_of_range, unreadable
+from frostlane.intake.fields.quantities import PALLETS, VOLUME, WEIGHT, out_of_range, unknown_unit, unreadable
 from frostlane.intake.fields.typed import Ambiguous, Choice, tidied
 from frostlane.text import Text
 
 Per = Literal["km", "pallet", "pallet_day"]
 MOST_FEN = 10_000_000 * 100
+LEAST_LIKELY_FEN = 20 * 100
+"""Nobody moves a load for less."""
 
-_UNSTATED = re.compile(r"(?:价格|运费)?(?:面议|电议|面谈|详谈|待定|待议|议价|可议|协商)|negotiable|tb[acd]|poa|call")
-_FOREIGN = re.compile(r"[$€£₹]|usd|eur|gbp|hkd|inr|美元|美金|欧元|港币")
-_YUAN = re.compile(r"¥|rmb|cny|yuan|人民币|元|块钱?|^大?约|左右|含税|整$|(?<![0-9]) | (?![0-9])")
+_UNSTATED = re.compile(
+    r"(?:价格|运费)?(?:面议|电议|电联|面谈|详谈|待定|待议|议价|可议|协商)|negotiable|tb[acd]|poa|call"
+)
+_FOREIGN = re.compile(r"[$€£₹]|usd|eur|gbp|hkd|inr|cad|aud|jpy|美金|[美欧港日]元|港币")
+_YUAN = re.compile(r"¥|rmb|cny|yuan|人民币|元|块钱?|^大?约|左右|不?含税|包车|整$|(?<![0-9]) | (?![0-9])")
 _PER = re.compile(r"每|\bper\b|(?<=[0-9元块])一(?=[吨方托板车趟天斤]|公[里斤])|[·*]")
 _PRICE = re.compile(rf"({NUMBER})(万?)((?:/[^/]+)*)")
 _WHOLE_LOAD = frozenset({"车", "整车", "趟", "单", "票", "load", "trip", "truck"})
@@ -46,6 +50,29 @@ def parse_money(
                 raise InputError(Text("“%(typed)s” needs %(what)s to multiply by.", typed=text, what=measure.name))
             return _fen(text, yuan * amount / measure.units[per])
     raise _no_price(text)
+
+
+def parse_load_price(
+    text: str, weight_kg: int | None = None, volume_l: int | None = None, pallets: int | None = None, unit: str = ""
+) -> int | None:
+    """As `parse_money`, for a sheet, which may keep its prices in 万元 or by the kilogram without saying so."""
+    price = _price(text, unit)
+    if price and not price[1] and price[0] * 100 < LEAST_LIKELY_FEN and re.fullmatch(NUMBER, text):
+        raise Ambiguous(
+            text,
+            "small-price",
+            Choice("wan", f"{text}万", Text("Ten thousand yuan")),
+            Choice("kg", f"{text}元/kg", Text("Yuan a kilogram")),
+            Choice("jin", f"{text}元/斤", Text("Yuan a jin")),
+            Choice("yuan", f"{text}元", Text("Yuan")),
+            question=Text("In which unit are prices as small as “%(typed)s”?", typed=text),
+        )
+    return parse_money(text, weight_kg, volume_l, pallets, unit)
+
+
+def require_yuan(currency: str) -> None:
+    if _YUAN.sub("", tidied(currency)).strip("()"):
+        raise _not_yuan(currency)
 
 
 def parse_unit_price(
@@ -87,17 +114,20 @@ def _price(typed: str, unit: str) -> tuple[Decimal, str] | None:
         return None
     text = re.sub(r"^每([^0-9 ]+?) ?([0-9].*)", r"\2/\1", text)  # 每吨380
     if _FOREIGN.search(text + unit):
-        shown = f"{typed} {unit}".strip()
-        raise InputError(Text("Prices are in yuan. Convert “%(typed)s”.", typed=shown))
+        raise _not_yuan(f"{typed} {unit}".strip())
     if "万" not in unit:  # A fen is the smallest coin, so 6.500 may be six and a half thousand.
         check_decimal_mark(typed, ".")
     plain = re.sub(r"(?<=[0-9])块(?=[0-9])", ".", in_figures(_PER.sub("/", text)))
     found = _PRICE.fullmatch(_YUAN.sub("", plain))
     heading = _PRICE.fullmatch("1" + _YUAN.sub("", _PER.sub("/", unit)))
     if not found or not heading:
-        raise _no_price(typed if heading else f"{typed} {unit}")
+        raise _no_price(typed) if heading else unknown_unit(unit, Text("a price"))
     in_ten_thousands = found[2] or (heading[2] and not re.search("[万千元块wk¥]", text))
     return Decimal(found[1]) * (10_000 if in_ten_thousands else 1), (found[3] or heading[3]).lstrip("/")
+
+
+def _not_yuan(text: str) -> InputError:
+    return InputError(Text("Prices are in yuan. Convert “%(typed)s”.", typed=text))
 
 
 def _no_price(text: str) -> InputError:

@@ -43,7 +43,13 @@ WEIGHT = Measure(
 VOLUME = Measure(
     Text("a volume"),
     "45, 45方, 45m³",
-    _units({"1000": "m3 m^3 方 立方 立方米 立 cbm", "1": "l 升 litres liters", "28.316846592": "cuft ft3 cf cft"}),
+    _units(
+        {
+            "1000": "m3 m^3 方 立方 立方米 立 cbm cubicmetres cubicmeters",
+            "1": "l 升 litres liters",
+            "28.316846592": "cuft ft3 cf cft cubicfeet",
+        }
+    ),
     10_000_000,
     "0.001 ~ 10000 m³",
 )
@@ -75,7 +81,8 @@ _ROUGHLY = re.compile(r"^(?:大?约为?|大概|共|about|approx\.?|ca\.|[~≈+])
 _IDLE_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
 _UNIT = r"[^0-9.~\-到至]*"
 _AMOUNT = re.compile(rf"(?:({NUMBER})({_UNIT})[~\-到至])?({NUMBER})({_UNIT})([0-9]{{1,2}})?\.?")
-_BODY_WORD = re.compile(r"冷藏|冷冻|冷链|保温|厢式|箱式|半挂|高栏|货?车|挂|\breefer\b|\btrailer\b|\btruck\b")
+_AS_A_DATE = re.compile(r"20[0-9]{2}[-/][0-9]+[-/][0-9]+(?: 0?0:00:00)?|[0-9]+月[0-9]+日|[0-9]+-[A-Z][a-z]{2}")
+_BODY_WORD = re.compile(r"冷藏|冷冻|冷链|[单双多]温|保温|厢式|箱式|半挂|高栏|货?车|挂|\breefer\b|\btrailer\b|\btruck\b")
 
 
 def parse_weight(text: str, unit: str = "t") -> int:
@@ -152,6 +159,18 @@ def unreadable(text: str, what: Text, examples: str) -> InputError:
     )
 
 
+def no_amount(text: str, what: Text, examples: str) -> InputError:
+    if _AS_A_DATE.fullmatch(text):
+        return InputError(Text("“%(typed)s” is a date. Excel makes one of a range such as 2-8: type 2~8.", typed=text))
+    return unreadable(text, what, examples)
+
+
+def unknown_unit(unit: str, what: Text) -> InputError:
+    return InputError(
+        Text("The heading's “%(unit)s” is not a unit of %(what)s. Correct the heading.", unit=unit, what=what)
+    )
+
+
 def out_of_range(text: str, bounds: str) -> InputError:
     return InputError(
         Text("“%(typed)s” is outside %(bounds)s. Check the figure and its unit.", typed=text, bounds=bounds)
@@ -175,7 +194,7 @@ def _amount(text: str, measure: Measure, bare_unit: str) -> Decimal:
     """The amount in the measure's smallest unit. Of a range, it is the top."""
     found = _AMOUNT.fullmatch(_squeezed(text))
     if not found:
-        raise unreadable(text, measure.name, measure.examples)
+        raise no_amount(text, measure.name, measure.examples)
     low, low_unit, number, unit, decimals = found.groups("")
     if unit.endswith("半") and not decimals:  # 两吨半
         unit, decimals = unit[:-1], "5"
@@ -183,9 +202,9 @@ def _amount(text: str, measure: Measure, bare_unit: str) -> Decimal:
         unit, decimals = unit + decimals, ""
     if decimals and (unit not in ("吨", "米", "m", "t") or "." in number):  # 9米6 is 9.6 m, but 9公斤6 is nothing.
         raise unreadable(text, measure.name, measure.examples)
-    size = _size(unit or bare_unit, measure)
+    size = _size(unit or bare_unit.replace(" ", ""), measure)
     if size is None:
-        raise unreadable(text if unit else f"{text} {bare_unit}", measure.name, measure.examples)
+        raise unreadable(text, measure.name, measure.examples) if unit else unknown_unit(bare_unit, measure.name)
     if size <= 1:  # Nobody states thousandths of a kilogram or of a pallet, so 8.000 may be eight thousand.
         check_decimal_mark(text, ".")
     top = Decimal(f"{number}.{decimals}" if decimals else number) * size

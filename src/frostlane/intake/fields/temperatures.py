@@ -6,11 +6,12 @@ from typing import NamedTuple
 from frostlane.errors import InputError
 from frostlane.freight.listings import TempRange
 from frostlane.intake.fields.numbers import NUMBER, in_figures
-from frostlane.intake.fields.quantities import out_of_range, unreadable
+from frostlane.intake.fields.quantities import no_amount, out_of_range
 from frostlane.intake.fields.typed import Ambiguous, tidied
 from frostlane.text import Text
 
 COLDEST_C, WARMEST_C = -200, 60
+COLDEST_USUAL_C = -25
 FROZEN, CHILLED = TempRange(None, -18), TempRange(0, 10)
 CLASSES = {
     **dict.fromkeys(["冷冻", "冻品", "冻货", "速冻", "frozen", "freezer"], FROZEN),
@@ -48,25 +49,35 @@ def parse_temperature(text: str, usual: TempRange | None = None, unit: str = "")
     """A range in °C. `usual` is the goods' own range, which shows up a lost sign; `unit` may say Fahrenheit."""
     typed = tidied(text)
     signed = re.sub("零上|正(?!负)", "+", re.sub("零下|负|minus ?", "-", typed.replace("正负", "±")))
-    classes = [CLASSES[name] for name in _CLASS.findall(typed)]
-    plain = _plain(in_figures(signed))
-    if classes and not plain.strip("/、,+~&"):
+    if classes := _classes_alone(typed):
         return _of_classes(text, classes, usual)
     if re.fullmatch(r"[0-9]+,[0-9]+\D*", typed):
         raise Ambiguous.between(text, typed.replace(",", "."), typed.replace(",", "~"))
-    figures = _figures(text, plain)
+    figures = _figures(text, _plain(in_figures(signed)))
     if _FAHRENHEIT.search(typed) or (_FAHRENHEIT.search(unit) and not _CELSIUS.search(typed)):
+        if _CELSIUS.search(typed):
+            raise InputError(Text("“%(typed)s” is in both °C and °F. Give one of them.", typed=text))
         if figures.joined_by_dash and figures.high.startswith("-") and not figures.low.startswith("-"):
             raise Ambiguous.between(text, *(f"{figures.low}~{sign}{figures.high[1:]}°F" for sign in "+-"))
         return _checked(text, *(round((float(end) - 32) / 1.8, 1) + 0.0 if end else None for end in figures[:2]))
-    usual = FROZEN if classes == [FROZEN] else usual
+    usual = FROZEN if [CLASSES[name] for name in _CLASS.findall(typed)] == [FROZEN] else usual
     if "零下" in typed and _is_frozen(usual) and figures.high[:1].isdigit() and figures.low.startswith("-"):
         figures = _Figures(figures.low, f"-{figures.high}")  # In 零下18到22度 one word serves both figures.
     found = _checked(text, *(float(end) + 0.0 if end else None for end in figures[:2]))
     figures = figures._replace(joined_by_dash=figures.joined_by_dash or "零下" in typed)
-    if other := _other_reading(figures, found, usual, bool(_CELSIUS.search(f"{typed} {unit}"))):
+    celsius = bool(_CELSIUS.search(f"{typed} {unit}"))
+    if other := _other_wording(typed, found, usual, celsius) or _other_reading(figures, found, usual, celsius):
         raise Ambiguous.between(text, other, spelled(found))
     return found
+
+
+def parse_settable_range(text: str, unit: str = "") -> TempRange:
+    """A truck's or a room's range. It may span several classes, and 冷冻 does not go down without end."""
+    classes = _classes_alone(tidied(text))
+    if not classes:
+        return parse_temperature(text, None, unit)
+    lows = (COLDEST_USUAL_C if one.min_c is None else one.min_c for one in classes)
+    return TempRange(min(lows), max(one.max_c or 0 for one in classes))
 
 
 def joined_bounds(low: str, high: str) -> str:
@@ -82,8 +93,13 @@ def spelled(temp: TempRange) -> str:
 
 
 def is_class_name(text: str) -> bool:
-    typed = tidied(text)
-    return bool(_CLASS.search(typed)) and not re.search("[0-9十]", typed)
+    return bool(_classes_alone(tidied(text)))
+
+
+def _classes_alone(typed: str) -> list[TempRange]:
+    """The classes that the text names, if it says nothing else."""
+    names = _CLASS.findall(typed)
+    return [CLASSES[name] for name in names] if names and not _plain(typed).strip("/、,+~&") else []
 
 
 def _with_leading_sign(text: str) -> str:
@@ -113,7 +129,7 @@ def _figures(text: str, plain: str) -> _Figures:
         return _Figures(found[1] or found[2], "")
     if re.search(_VAGUE_CLASS, text) and not plain:
         raise InputError(Text("“%(typed)s” means different ranges to different firms. Give the degrees.", typed=text))
-    raise unreadable(text, Text("a temperature"), "2~8℃, ≤-18, 5±2, 34F")
+    raise no_amount(text, Text("a temperature"), "2~8℃, ≤-18, 5±2, 34F")
 
 
 def _checked(text: str, low: float | None, high: float | None) -> TempRange:
@@ -124,6 +140,21 @@ def _checked(text: str, low: float | None, high: float | None) -> TempRange:
 
 def _is_frozen(usual: TempRange | None) -> bool:
     return usual is not None and usual.max_c is not None and usual.max_c < -5
+
+
+def _other_wording(typed: str, found: TempRange, usual: TempRange | None, celsius: bool) -> str | None:
+    """As `_other_reading`, where the words and not the signs raise the doubt."""
+    low, high = found.min_c, found.max_c
+    if low is None:
+        return None
+    if "以上" in typed and low < 0 and ("零下" in typed or _is_frozen(usual)):  # Often said for "colder still".
+        return spelled(TempRange(None, low))
+    if typed.count("零下") == 1 and not re.search("零上|[+正±]", typed) and high and 0 < -low < high:  # 零下2到5度
+        return spelled(TempRange(-high, low))
+    chilled = usual is not None and usual.max_c is not None and 0 <= usual.max_c <= 8
+    if chilled and low >= 24 and not celsius and not re.search("[+度]", typed):  # Fresh meat goes at 28 in America.
+        return spelled(found).replace("℃", "°F")
+    return None
 
 
 def _other_reading(figures: _Figures, found: TempRange, usual: TempRange | None, celsius: bool) -> str | None:
@@ -149,9 +180,8 @@ def _other_reading(figures: _Figures, found: TempRange, usual: TempRange | None,
 
 def _of_classes(text: str, classes: list[TempRange], usual: TempRange | None) -> TempRange:
     """A class is only a default, so the goods' own needs narrow it."""
-    if len(set(classes)) > 1:  # 冷冻/冷藏, said of a truck.
-        lows = [one.min_c for one in classes if one.min_c is not None]
-        return TempRange(None if FROZEN in classes else min(lows), max(one.max_c or 0 for one in classes))
+    if len(set(classes)) > 1:
+        raise InputError(Text("“%(typed)s” is more than one range. Post the goods of each apart.", typed=text))
     named = classes[0]
     if usual is None:
         return named

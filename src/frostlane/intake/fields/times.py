@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
 from frostlane.errors import InputError
-from frostlane.intake.fields.days import DATE, WEEKDAY, Calendar, day_of, named_weekday, no_such_day
+from frostlane.intake.fields.days import DATE, MONTH, WEEKDAY, Calendar, day_of, named_weekday, no_such_day
 from frostlane.intake.fields.numbers import with_arabic_numerals
 from frostlane.intake.fields.quantities import unreadable
 from frostlane.intake.fields.typed import Ambiguous, Choice, tidied
@@ -42,12 +42,19 @@ _ONE_MOMENT = re.compile(_MOMENT)
 _JOINER = re.compile(r" ?(?:[-~]+|到|至|\bto\b|\buntil\b) ?")
 _BEFORE = re.compile(r"^(?:by|before) | ?[之以]?前(?:到达?|送达|装货?)?$")
 _AFTER = re.compile(r"^after | ?(?:[之以]?后|起)$")
+_PERIOD = re.compile("|".join(PERIODS))
+_SMALL_HOUR = re.compile(
+    r"[^点:]*?(?<![0-9十\-~到至周期拜])(?=[1-5一二两三四五](?:[-~到至][0-9一-鿿]{1,2})?点)"
+    r"|[^点:]*[天日号] ?(?=[1-5](?:[-~到至][0-9]{1,2})?$)"
+)
 _NO_SHORTHAND = re.compile(r"(?:[0-9]+年)?(?:[0-9]+月[0-9]+日)?[-0-9/.: ~]*")
 _SHORTHANDS = {
     r"^(?:随时|现在|即时|立即|马上|即日起?|now|asap)(?:可?装货?)?$": "今天",
     r"([今明])([早晚])": r"\1天\2",
+    r"次日达$": "次日",
     r"^tonight": "today night",
     r"^from |左右$": "",
+    rf"^({MONTH}) ([0-9]{{1,2}}) ?- ?([0-9]{{1,2}})$": r"\1 \2 - \1 \3",
     r"([ap])\.m\.?": r"\1m",
     r"月([0-9]{1,2})(?=[-~到至][0-9]{1,2}[日号])": r"月\1日",
     r"^([0-9]{1,2})(?=[-~到至][0-9]{1,2}[日号])": r"\1日",
@@ -78,6 +85,7 @@ def parse_window(text: str, now: datetime, zone: str, earliest: date | None = No
     first, last = _span(text, span, calendar)
     if first.day is None or last.day is None:
         raise InputError(Text("“%(typed)s” has no day. Write it like: 明天 8:00, 2027-01-05 08:00.", typed=text))
+    _ask_about_small_hours(text, typed)
     opens = timedelta() if until != typed else first.start
     closes = LAST_MINUTE if span != until else last.end
     start, end = _local(first.day, opens, first.offset, local), _local(last.day, closes, last.offset, local)
@@ -125,6 +133,10 @@ def parse_hours(text: str) -> tuple[time, time]:
     if first.day or last.day:
         raise unreadable(text, Text("a time of day"), "8:00, 18:30")
     opens, closes = (LAST_MINUTE if span == DAY else span % DAY for span in (first.start, last.end))
+    # A dock that closes in the small hours is written 6:00-02:00, or with 凌晨 or 次日.
+    if closes < opens < closes + DAY / 2 and re.search("[-~到至] ?[1-9](?:[:点][0-9半]*)?$", typed):
+        ways = (f"{_shown(opens)}-{_shown(closes + DAY / 2)}", f"{_shown(opens)}-次日{_shown(closes)}")
+        raise Ambiguous.between(text, *ways)
     return time(*divmod(opens.seconds // 60, 60)), time(*divmod(closes.seconds // 60, 60))
 
 
@@ -145,6 +157,22 @@ def has_no_day(text: str) -> bool:
 def _zones() -> dict[str, str]:
     spoken = {"北京时间": "Asia/Shanghai", "新疆时间": "Asia/Urumqi"}
     return {name.lower(): name for name in zoneinfo.available_timezones()} | spoken
+
+
+def _shown(since_midnight: timedelta) -> str:
+    return "{:02}:{:02}".format(*divmod(since_midnight.seconds // 60, 60))
+
+
+def _ask_about_small_hours(text: str, prepared: str) -> None:
+    """People say 3点 for the afternoon, and cold chains do load at three in the morning."""
+    if (before := _SMALL_HOUR.match(typed := tidied(text))) and not _PERIOD.search(prepared):
+        raise Ambiguous(
+            text,
+            "small-hours",
+            Choice("afternoon", f"{before[0]}下午{typed[before.end() :]}", Text("In the afternoon")),
+            Choice("night", f"{before[0]}凌晨{typed[before.end() :]}", Text("Before dawn")),
+            question=Text("When are times like “%(typed)s”?", typed=text),
+        )
 
 
 def _exact(text: str, local: tzinfo) -> datetime | None:

@@ -26,6 +26,8 @@ def parse_flag(text: str) -> bool:
 
 def parse_weekdays(text: str) -> frozenset[int]:
     """Days of the week, with Monday as 0."""
+    if re.fullmatch("(?:全年)?无休|不休息?|never", tidied(text)):
+        return frozenset()
     typed = re.sub("周末|weekends?", "周六周日", re.sub("^每|休息?$", "", tidied(text)))
     if not typed or _DAYS.sub("", typed):
         raise unreadable(text, Text("a list of weekdays"), "周六、周日, Sat Sun")

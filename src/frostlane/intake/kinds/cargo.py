@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 from frostlane.freight.goods import identify
 from frostlane.freight.listings import CHINA_ZONE, Cargo, TempRange
-from frostlane.intake.fields import parse_flag, parse_money, parse_pallets, parse_volume, parse_weight
-from frostlane.intake.fields.money import parse_unit_price
+from frostlane.intake.fields import parse_flag, parse_pallets, parse_volume, parse_weight
+from frostlane.intake.fields.money import LEAST_LIKELY_FEN, parse_load_price, parse_unit_price, require_yuan
 from frostlane.intake.headings import Field, Vocabulary
 from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
@@ -39,6 +39,7 @@ FIELDS = [
         suffix="_t",
         adds_up=True,
     ),
+    shared.WEIGHT_UNIT,
     Field("volume", "number", "体积(方)", "方数 方量 总体积 货物体积 立方 vol cbm cube", suffix="_m3", adds_up=True),
     Field("pallets", "number", "托数", "板数 托盘 托盘数 托盘数量 托位 pallet palletcount plts skids", adds_up=True),
     *shared.TEMPERATURE,
@@ -68,12 +69,14 @@ FIELDS = [
         "price", "money", "运费(元)", "总运费 价格 报价 总价 期望运费 rate freight", "金额 费用 amount", adds_up=True
     ),
     Field("unit_price", "money", "单价", "运价 运费单价"),
+    Field("currency", "words", "币种", "货币"),
     Field("store_from", "date", "入库日期", "入库 入库时间 storagefrom"),
     Field("store_to", "date", "出库日期", "出库 出库时间 storageto"),
     Field("whole_truck", "words", "整车", "是否整车 包车 是否包车 整车零担 ftl fulltruck"),
     Field("halal", "words", "清真", "是否清真"),
     Field("sealed", "words", "密封包装", "密封 是否密封"),
     Field("storage_only", "words", "仅需仓储", "仅仓储 只找库"),
+    shared.STATUS,
     shared.COMPANY,
     shared.NOTE,
 ]
@@ -85,16 +88,16 @@ def read(row: Row) -> Cargo | None:
     destination = stops.read_place(row, "destination")
     origin = destination if flags["storage_only"] else origin
     goods = row.text("goods", 100) if row.need("goods") else ""
-    weight = row.get("weight", parse_weight, row.unit("weight")) if row.need("weight") else None
-    volume, pallets = shared.read_size(row, "volume", parse_volume), shared.read_size(row, "pallets", parse_pallets)
+    weight = row.get("weight", parse_weight, shared.weight_unit(row, "weight")) if row.need("weight") else None
+    volume = shared.read_optional(row, "volume", parse_volume)
+    pallets = shared.read_optional(row, "pallets", parse_pallets)
     temp = _temperature(row, goods)
     far_zone = destination.zone if destination else CHINA_ZONE
     store_from, store_to = _storage(row, far_zone, flags["storage_only"])
     pickup_from, pickup_to = _pickup(row, origin.zone if origin else CHINA_ZONE, flags["storage_only"], store_from)
     deliver_from, deliver_by = _delivery(row, far_zone, pickup_from)
-    price_field, parse = ("price", parse_money) if "price" in row.cells else ("unit_price", parse_unit_price)
     has_bad_size = weight is None or ("volume" in row.cells and not volume) or ("pallets" in row.cells and not pallets)
-    price = row.measure(price_field, parse, *((1, 1, 1) if has_bad_size else (weight, volume, pallets)))
+    price = _price(row, *((1, 1, 1) if has_bad_size else (weight, volume, pallets)))
     name, company, note = row.text("id"), row.text("company", 100), row.note()
     if not (origin and destination and weight and temp and pickup_from and pickup_to):
         return None
@@ -134,6 +137,15 @@ def _temperature(row: Row, goods: str) -> TempRange | None:
     elif goods:
         row.fail("temp", Text("No temperature is given, and none is known for “%(goods)s”.", goods=goods))
     return usual
+
+
+def _price(row: Row, *size: int | None) -> int | None:
+    price = shared.read_optional(row, "price", parse_load_price, *size)
+    if "price" not in row.cells:
+        price = shared.read_optional(row, "unit_price", parse_unit_price, *size)
+    if price is not None:
+        row.get("currency", require_yuan)
+    return price
 
 
 def _storage(row: Row, zone: str, needed: bool) -> tuple[date | None, date | None]:
@@ -185,7 +197,7 @@ def write(cargo: Cargo) -> Iterator[dict[str, Cell]]:
         "pickup_to": time_cell(cargo.pickup_to, cargo.origin.zone),
         "deliver_from": time_cell(cargo.deliver_from, cargo.destination.zone),
         "deliver_by": time_cell(cargo.deliver_by, cargo.destination.zone),
-        "price": scaled(cargo.price_fen, 100),
+        "price": shared.price_cell(cargo.price_fen, LEAST_LIKELY_FEN),
         "store_from": cargo.store_from,
         "store_to": cargo.store_to,
         **{flag: getattr(cargo, flag) or None for flag in FLAGS},

@@ -32,11 +32,12 @@ FIELDS = [
     Field("carrier", "text", "承运商", "承运方 承运人 承运商名称 车队 物流公司 运输公司 车主 transporter haulier"),
     Field("store", "text", "冷库", "冷库名称 仓库 仓储方 coldstore warehouse"),
     *stops.LANE,
-    Field("stars", "number", "评分", "星级 货主评分 rating score", "评价"),
-    Field("stars_for_shipper", "number", "对货主评分", "承运商评分"),
+    Field("stars", "number", "评分", "星级 承运商评分 对承运商评分 carrierrating rating score", "货主评分 评价"),
+    Field("stars_for_shipper", "number", "对货主评分"),
     Field("on_time", "words", "是否准时", "准时 准点 是否准点 按时到达"),
     Field("price", "money", "运费(元)", "成交价 价格 rate freight", "金额 amount"),
     Field("signal", "words", "信号"),
+    shared.STATUS,
 ]
 
 
@@ -108,7 +109,7 @@ HISTORY = Kind(
     write=write,
     written=(*_TEMPLATE, "stars_for_shipper", "signal"),
     template=_TEMPLATE,
-    keeps_repeats=True,
+    is_past=True,
 )
 OWN_HISTORY = replace(HISTORY, needs=(("booked_at",), ("carrier", "store", "shipper")))
 """One company's records, which need not name the company itself."""

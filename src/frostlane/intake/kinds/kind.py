@@ -31,4 +31,5 @@ class Kind(Generic[T]):
     """The attribute that two different values must not share."""
     has_parts: bool = False
     """Rows with the same id make up one value."""
-    keeps_repeats: bool = False
+    is_past: bool = False
+    """Its rows are things that happened, so a repeated or a finished one counts."""

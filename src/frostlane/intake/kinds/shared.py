@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import TempRange
-from frostlane.intake.fields import Ambiguous, parse_temperature
+from frostlane.intake.fields import Ambiguous, parse_settable_range, parse_temperature
+from frostlane.intake.fields.quantities import WEIGHT
 from frostlane.intake.fields.temperatures import is_class_name, joined_bounds
 from frostlane.intake.headings import Field
 from frostlane.intake.rows import Row
@@ -18,6 +19,8 @@ COMPANY = Field(
     "company", "text", "公司", "公司名称 企业 企业名称 单位名称", "货主 客户 客户名称 承运商 shipper carrier customer"
 )
 NOTE = Field("note", "text", "备注", "说明 备注说明 其他要求 特殊要求 notes remark remarks comment comments")
+STATUS = Field("status", "words", "状态", "订单状态 运单状态 货源状态 车源状态 orderstatus loadstatus")
+WEIGHT_UNIT = Field("weight_unit", "words", "重量单位", "", "单位 计量单位 unit units uom")
 TEMPERATURE = [
     Field(
         "temp",
@@ -43,7 +46,6 @@ TEMPERATURE = [
     ),
 ]
 HAS_TEMPERATURE = ("temp", "temp_min", "temp_max")
-COLDEST_USUAL_C = -25
 
 
 def id_field(also: str) -> Field:
@@ -51,22 +53,20 @@ def id_field(also: str) -> Field:
 
 
 def read_temperature(row: Row, usual: TempRange | None = None) -> TempRange | None:
-    if bound := row.first("temp_min", "temp_max"):
-        ends = row.cells.get("temp_min", ""), row.cells.get("temp_max", "")
-        text = row.get(bound, _joined, *ends)
-        return row.get(bound, parse_temperature, usual, row.unit(bound), text=text) if text else None
-    temp = row.get("temp", parse_temperature, usual, row.unit("temp"))
-    if temp and row.get("temp", is_class_name):
-        row.assume(Text("“%(typed)s” is taken as %(temp)s.", typed=row.cells["temp"], temp=str(temp)))
-    return temp
+    return _read_range(row, parse_temperature, usual)
 
 
 def read_settable_range(row: Row) -> TempRange | None:
-    """A truck's or a room's range. One that is called 冷冻 does not go down without end."""
-    temp = read_temperature(row)
-    if temp and temp.min_c is None and not row.first("temp_min", "temp_max") and row.get("temp", is_class_name):
-        temp = TempRange(COLDEST_USUAL_C, temp.max_c)
-        row.assumptions[-1] = Text("“%(typed)s” is taken as %(temp)s.", typed=row.cells["temp"], temp=str(temp))
+    return _read_range(row, parse_settable_range)
+
+
+def _read_range(row: Row, parse: Callable[..., TempRange], *usual: TempRange | None) -> TempRange | None:
+    if bound := row.first("temp_min", "temp_max"):
+        text = row.get(bound, _joined, row.cells.get("temp_min", ""), row.cells.get("temp_max", ""))
+        return row.get(bound, parse, *usual, row.unit(bound), text=text) if text else None
+    temp = row.get("temp", parse, *usual, row.unit("temp"))
+    if temp and row.get("temp", is_class_name):
+        row.assume(Text("“%(typed)s” is taken as %(temp)s.", typed=row.cells["temp"], temp=str(temp)))
     return temp
 
 
@@ -91,12 +91,23 @@ def temperature_cells(temp: TempRange, usual: TempRange | None = None) -> dict[s
     return {**ends}
 
 
-def read_size(row: Row, name: str, parse: Callable[..., int]) -> int | None:
-    """A volume or pallets that need not be stated. Systems that export every column put 0 for that."""
+def weight_unit(row: Row, name: str) -> str:
+    """That of the heading or else of the row's own unit cell, unless that is one of boxes or the like."""
+    own = row.cells.get("weight_unit", "").lower()
+    return row.unit(name) or (own if own in WEIGHT.units else "")
+
+
+def read_optional(row: Row, name: str, parse: Callable[..., int | None], *arguments: Hashable) -> int | None:
+    """A size or a price that need not be stated. Systems that export every column put 0 for that."""
     if name in row.cells and not row.cells[name].strip("0."):
         del row.cells[name]
         row.assume(Text("0 under %(column)s is taken as not stated.", column=row.reading.columns[name].label))
-    return row.measure(name, parse)
+    return row.measure(name, parse, *arguments)
+
+
+def price_cell(fen: int | None, least_fen: int = 1) -> Cell:
+    """A price that a reader would doubt, being under `least_fen`, is written out with its sign."""
+    return f"¥{fen / 100:g}" if fen is not None and fen < least_fen else scaled(fen, 100)
 
 
 def scaled(amount: int | None, per_unit: int) -> float | None:

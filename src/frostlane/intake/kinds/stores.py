@@ -6,8 +6,8 @@ from datetime import date, time, timedelta
 from zoneinfo import ZoneInfo
 
 from frostlane.freight.listings import CHINA_ZONE, Store
-from frostlane.intake.fields import parse_clock, parse_pallets, parse_rate, parse_weekdays
-from frostlane.intake.fields.quantities import parse_room_weight
+from frostlane.intake.fields import Ambiguous, Choice, parse_clock, parse_pallets, parse_rate, parse_weekdays
+from frostlane.intake.fields.quantities import is_bare_number, parse_room_weight
 from frostlane.intake.fields.times import parse_hours
 from frostlane.intake.headings import Field, Vocabulary
 from frostlane.intake.kinds import shared, stops, when
@@ -62,6 +62,7 @@ FIELDS = [
     Field("dock_opens", "words", "开门时间", "opens"),
     Field("dock_closes", "words", "关门时间", "closes"),
     Field("closed_weekdays", "words", "休息日", "闭库日 closed closedon closeddays"),
+    shared.STATUS,
     shared.COMPANY,
     shared.NOTE,
 ]
@@ -72,7 +73,7 @@ def read(row: Row) -> Store | None:
     temp = shared.read_settable_range(row) if row.need(*shared.HAS_TEMPERATURE) else None
     pallets = _pallets(row) if row.need("pallets") else None
     first, last = _availability(row, location.zone if location else CHINA_ZONE)
-    rent = row.measure("price_per_pallet_day", parse_rate, "pallet_day")
+    rent = shared.read_optional(row, "price_per_pallet_day", parse_rate, "pallet_day")
     handling = row.measure("handling_per_pallet", parse_rate, "pallet")
     opens, closes = _dock(row)
     closed = row.get("closed_weekdays", parse_weekdays) or frozenset()
@@ -97,15 +98,25 @@ def read(row: Row) -> Store | None:
 
 
 def _pallets(row: Row) -> int | None:
-    """Rooms are often let by the tonne."""
-    text, pallet_kg = row.cells["pallets"], row.reading.rules.pallet_kg
-    unit = row.unit("pallets") if text[-1].isdigit() else ""
-    if not re.search(r"(?i)(?:吨|(?<![a-z])t(?:on(?:ne)?s?)?)$", text + unit):
-        return row.measure("pallets", parse_pallets)
-    kg = row.measure("pallets", parse_room_weight)
-    pallets = max(1, kg // pallet_kg) if kg else None
-    row.assume(Text("%(typed)s is taken as %(count)s pallets of %(kg)s kg.", typed=text, count=pallets, kg=pallet_kg))
+    column, pallet_kg = row.reading.columns["pallets"], row.reading.rules.pallet_kg
+    unit = column.unit or ("托" if column.sure else "")
+    pallets, assumption = row.get("pallets", _capacity, unit, pallet_kg) or (None, None)
+    if assumption:
+        row.assume(assumption)
     return pallets
+
+
+def _capacity(text: str, unit: str, pallet_kg: int) -> tuple[int, Text | None]:
+    """Rooms are often let by the tonne, so a bare number under 库容 may be either."""
+    is_bare = is_bare_number(text)
+    if is_bare and not unit:
+        choices = Choice("pallet", f"{text}托", Text("Pallet places")), Choice("t", f"{text}吨", Text("Tonnes"))
+        question = Text("In which unit are capacities like “%(typed)s”?", typed=text)
+        raise Ambiguous(text, "capacity-unit", *choices, question=question)
+    if not re.search(r"(?i)(?:吨|(?<![a-z])t(?:on(?:ne)?s?)?)$", unit if is_bare else text):
+        return parse_pallets(text, unit), None
+    count = max(1, parse_room_weight(text, unit) // pallet_kg)
+    return count, Text("%(typed)s is taken as %(count)s pallets of %(kg)s kg.", typed=text, count=count, kg=pallet_kg)
 
 
 def _availability(row: Row, zone: str) -> tuple[date, date]:
@@ -136,7 +147,7 @@ def write(store: Store) -> Iterator[dict[str, Cell]]:
         "pallets": store.pallets,
         "available_from": store.available_from,
         "available_to": store.available_to,
-        "price_per_pallet_day": shared.scaled(store.price_per_pallet_day_fen, 100),
+        "price_per_pallet_day": shared.price_cell(store.price_per_pallet_day_fen),
         "handling_per_pallet": shared.scaled(store.handling_per_pallet_fen, 100),
         "dock_opens": f"{store.dock_opens:%H:%M}" if store.dock_opens else None,
         "dock_closes": f"{store.dock_closes:%H:%M}" if store.dock_closes else None,

@@ -15,7 +15,7 @@ from frostlane.intake.fields import (
     parse_money,
     parse_pallets,
     parse_rate,
-    parse_temperature,
+    parse_settable_range,
     parse_volume,
     parse_weight,
 )
@@ -85,6 +85,7 @@ FIELDS = [
         "单价 运价 报价 运费 rate price",
     ),
     Field("fixed_cost", "money", "固定成本(元)", "起步价 出车费"),
+    shared.STATUS,
     shared.COMPANY,
     shared.NOTE,
 ]
@@ -101,7 +102,8 @@ def read(row: Row) -> Truck | None:
     compartments = [_compartment(part, None if row.more else length) for part in (row, *row.more)]
     start, end = _availability(row, location.zone if location else CHINA_ZONE)
     drivers = row.get("drivers", _drivers) or 1
-    per_km, fixed = row.measure("price_per_km", _rate), row.measure("fixed_cost", parse_money, None, None, None)
+    per_km = shared.read_optional(row, "price_per_km", _rate)
+    fixed = row.measure("fixed_cost", parse_money, None, None, None)
     name, plate, company = row.text("id"), row.text("plate", 20), row.text("company", 100)
     note = " ".join(dict.fromkeys(filter(None, (part.note() for part in (row, *row.more)))))
     if not (location and start and end and all(compartments)):
@@ -161,7 +163,8 @@ def _heading_to(row: Row, must_return: bool) -> Place | None:
 
 def _compartment(row: Row, length_cm: int | None) -> Compartment | None:
     payload = row.get("payload", _payload, row.unit("payload"))
-    volume, pallets = shared.read_size(row, "volume", parse_volume), shared.read_size(row, "pallets", parse_pallets)
+    volume = shared.read_optional(row, "volume", parse_volume)
+    pallets = shared.read_optional(row, "pallets", parse_pallets)
     body = body_for_length(length_cm) if length_cm and "payload" not in row.cells else None
     if body:
         payload, volume, pallets = body.payload_kg, volume or body.volume_l, pallets or body.pallets
@@ -176,7 +179,7 @@ def _compartment(row: Row, length_cm: int | None) -> Compartment | None:
 
 def _unstated_range(text: str) -> TempRange:
     if text != "truck-temperature":
-        return parse_temperature(text)
+        return parse_settable_range(text)
     question = Text("Within which range can trucks that state no temperature be set?")
     choices = (Choice(one, one, one) for one in USUAL_RANGES)
     raise Ambiguous(text, text, *choices, question=question, message=Text("No temperature is given."))
@@ -205,8 +208,8 @@ def _rate(text: str, unit: str = "") -> int | None:
 
 
 def _drivers(text: str) -> int:
-    if (count := {"单驾": 1, "双驾": 2, "solo": 1, "team": 2}.get(text.lower()) or parse_count(text)) > 3:
-        raise out_of_range(text, "1 ~ 3")
+    if (count := {"单驾": 1, "双驾": 2, "solo": 1, "team": 2}.get(text.lower()) or parse_count(text)) > 4:
+        raise out_of_range(text, "1 ~ 4")
     return count
 
 
@@ -226,7 +229,7 @@ def write(truck: Truck) -> Iterator[dict[str, Cell]]:
             "available_from": time_cell(truck.available_from, truck.location.zone),
             "available_to": time_cell(truck.available_to, truck.location.zone),
             "drivers": truck.drivers,
-            "price_per_km": scaled(truck.price_per_km_fen, 100),
+            "price_per_km": shared.price_cell(truck.price_per_km_fen),
             "fixed_cost": scaled(truck.fixed_cost_fen, 100),
             "company": truck.company,
             "note": truck.note,

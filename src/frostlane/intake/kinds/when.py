@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from frostlane.intake.clues import MIDNIGHT
 from frostlane.intake.fields.times import has_no_day
 from frostlane.intake.fields.words import CHINESE_WEEK, ENGLISH_WEEKDAY
 from frostlane.intake.rows import Row
@@ -16,6 +17,9 @@ JUST_ENDED, LONG_SPAN = timedelta(30), timedelta(90)
 
 _WEEKDAY = re.compile(f"(?i){CHINESE_WEEK}|{ENGLISH_WEEKDAY}")
 _DATED = re.compile("[0-9]{4}[-/.年]")
+_MIDNIGHT = re.compile(MIDNIGHT)
+_BARE_HOURS = re.compile("[0-9]{1,2}[-~][0-9]{1,2}")
+_AFTER_LOADING = re.compile("当[天日]达?|(?=次日|第二天)")
 
 
 class WindowFields(NamedTuple):
@@ -33,14 +37,22 @@ def read_window(
     """A window's ends, either of which may be missing. A weekday is the first such day from `after` on."""
     whole, opens, closes, day = names
     start = end = None
+    own_day = _MIDNIGHT.sub("", row.cells[day]) if day in row.cells else ""
     if name := row.first(whole, opens, day):
-        text = _on_day(row, name, row.cells.get(day, ""))
+        text = own_day if name == day else _on_day(row, name, own_day, after)
+        if name == whole and name in row.reading.all_midnight:
+            text = _MIDNIGHT.sub("", text)
+            row.assume(Text("Every time in its column is 00:00, so %(day)s is taken as the whole day.", day=text))
+        elif name == whole and own_day and _BARE_HOURS.fullmatch(row.cells[name]):
+            text = f"{own_day} {row.cells[name]}点"
         start, end = row.get(name, row.reading.window, zone, _week_from(after, text), text=text) or (None, None)
+        if start and own_day and not text.startswith(own_day) and row.reading.columns[day].sure:
+            _check_same_day(row, name, start, row.get(day, row.reading.window, zone, text=own_day))
         end = None if name == opens and start == end else end
         if start and "明" in text and row.reading.now.astimezone(start.tzinfo).time() < SMALL_HOURS_END:
             row.assume(Text("It is past midnight, so “%(typed)s” is on %(day)s.", typed=text, day=str(start.date())))
     if closes in row.cells:
-        text = _on_day(row, closes, start.date() if start else row.cells.get(day, ""))
+        text = _on_day(row, closes, start.date() if start else own_day, after)
         end = row.get(closes, row.reading.deadline, zone, _week_from(start or after, text), text=text)
         if start and end and end < start:
             row.fail(closes, Text("It ends before it starts."))
@@ -51,10 +63,21 @@ def _week_from(after: datetime | None, text: str) -> date | None:
     return after.date() if after and _WEEKDAY.match(text) else None
 
 
-def _on_day(row: Row, name: str, day: date | str) -> str:
+def _check_same_day(row: Row, name: str, start: datetime, days: tuple[datetime, datetime] | None) -> None:
+    """Among other slips, Excel makes 12 August of the hours 8-12."""
+    if days and not days[0].date() <= start.date() <= days[1].date():
+        cause = Text(
+            "This is on %(day)s, but the date column says %(other)s.", day=str(start.date()), other=str(days[0].date())
+        )
+        row.fail(name, cause)
+
+
+def _on_day(row: Row, name: str, day: date | str, after: datetime | None) -> str:
     text = row.cells[name]
+    if after and (relative := _AFTER_LOADING.match(text)):
+        return f"{after.date()} {text[relative.end() :]}".strip()
     lacks_day: bool | None = row.get(name, has_no_day) if day and not _DATED.match(text) else None
-    return f"{str(day).removesuffix(' 00:00:00')} {text}" if lacks_day else text
+    return f"{day} {text}" if lacks_day else text
 
 
 def read_days(row: Row, first: str, last: str, zone: str) -> tuple[date | None, date | None]:

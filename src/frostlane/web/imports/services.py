@@ -1,5 +1,7 @@
 """From an uploaded sheet to saved rows. The pages, the API and `frostlane import` all come through here."""
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -51,12 +53,21 @@ class Review:
 
     def save(self, skip_bad: bool) -> int:
         """Save the good rows, and return how many. Saving again adds nothing."""
+        return self.save_for(math.inf, skip_bad)[0]
+
+    def save_for(self, seconds: float, skip_bad: bool) -> tuple[int, bool]:
+        """As `save`, but stop after about so long. Also returns whether it got to the end."""
         if self.preview.sheet_problems:
             raise Refusal("invalid", self.preview.sheet_problems[0].text, 422)
         if not skip_bad and (bad := len(self.preview.of_state("bad"))):
             message = _("Rows with problems: %(count)s. Fix them, or ask to leave them out.") % {"count": bad}
             raise Refusal("bad_rows", message, 422)
-        return self.target.save()
+        saved, deadline = 0, time.monotonic() + seconds
+        for count in self.target.save():
+            saved += count
+            if count and time.monotonic() >= deadline:
+                return saved, False
+        return saved, True
 
 
 def kinds_for(user: User) -> list[Kind[Any]]:

@@ -24,6 +24,10 @@ from frostlane.web.refusals import Refusal
 
 PAGE_ROWS = 100
 MOST_QUESTIONS = 50
+SAVING_SECONDS = 15
+"""A proxy gives up on a request after a minute, and reading the longest sheet takes a part of that."""
+MOST_ROUNDS = 15
+"""Browsers follow twenty redirects."""
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -82,12 +86,22 @@ def decide(request: SignedIn, pk: UUID) -> HttpResponse:
         services.revise(upload, {} if sheet else mapping, answers, sheet)
         messages.info(request, _("The sheet has been read again with your choices. Check it, then import."))
     elif "save" in request.POST:
-        review = services.review(upload)
-        saved, bad = review.save(skip_bad=True), len(review.preview.of_state("bad"))
-        messages.success(request, _("Rows imported: %(count)s.") % {"count": saved})
-        if not bad:
-            return _after_import(upload.kind)
+        return _save(request, services.review(upload))
     return redirect(upload)
+
+
+def _save(request: SignedIn, review: services.Review) -> HttpResponse:
+    """A save that takes long has the browser send the form again, and goes on with the rows that are left."""
+    saved, finished = review.save_for(SAVING_SECONDS, skip_bad=True)
+    earlier = [int(count) for count in request.GET.getlist("saved") if count.isdecimal() and len(count) < 10]
+    if not finished and len(earlier) < MOST_ROUNDS:
+        again = reverse("imports:decide", args=[review.upload.pk], query={"saved": [*earlier, saved]})
+        return redirect(again, preserve_request=True)
+    messages.success(request, _("Rows imported: %(count)s.") % {"count": sum(earlier) + saved})
+    if not finished:
+        messages.warning(request, _("That took long, so it was stopped partway. Import the rest below."))
+    done = finished and not review.preview.of_state("bad")
+    return _after_import(review.upload.kind) if done else redirect(review.upload)
 
 
 def _changed(form: QueryDict, group: str) -> dict[str, str]:

@@ -26,6 +26,17 @@ document.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
+// A form marked data-slow shows that it is under way, and is sent once however often its button is pressed.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.matches("[data-busy]")) event.preventDefault();
+  form.toggleAttribute("data-busy", form.matches("[data-slow]"));
+});
+// Back restores a page as it was left, and Stop leaves it there.
+const release = () => document.querySelector("[data-busy]")?.removeAttribute("data-busy");
+window.addEventListener("pageshow", release);
+window.navigation?.addEventListener("navigateerror", release);
+
 // A form that comes back refused starts at its first fault, which on a phone may be far down.
 document.querySelector('[aria-invalid="true"]')?.focus();
 

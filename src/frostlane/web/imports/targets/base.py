@@ -26,8 +26,8 @@ class Target(ABC, Generic[T]):
         """Mark the rows that cannot be saved, and those that need not be."""
 
     @abstractmethod
-    def save(self) -> int:
-        """Save the good rows, and return how many were new or changed."""
+    def save(self) -> Iterator[int]:
+        """Save the good rows a part at a time, and give the number that were new or changed in each."""
 
     def refuse(self, entry: Entry[Any], cause: Text, field: str = "", topic: str = "") -> None:
         entry.problems.append(Problem(cause, entry.rows[0], self.preview.header.fields.get(field), topic))

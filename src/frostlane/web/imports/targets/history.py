@@ -1,5 +1,7 @@
 """Past deals, for the recommender."""
 
+from collections.abc import Iterator
+
 from frostlane.freight.listings import PastDeal
 from frostlane.text import Text
 from frostlane.web.batches import batches
@@ -24,9 +26,9 @@ class HistoryTarget(Target[PastDeal]):
             else:
                 self.new.append((deal, key))
 
-    def save(self) -> int:
+    def save(self) -> Iterator[int]:
         user, company = self.upload.user, self.upload.company
-        return sum(imported.store_imported(user, company, part) for part in batches(self.new, BATCH_ROWS))
+        return (imported.store_imported(user, company, part) for part in batches(self.new, BATCH_ROWS))
 
 
 def _identity(deal: PastDeal) -> str:

@@ -1,6 +1,7 @@
 """Cargo, trucks and cold stores, onto the board."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from django.utils import timezone
@@ -40,7 +41,7 @@ class ListingsTarget(Target[Listing]):
         if question.rows:
             self.preview.questions.append(question)
 
-    def save(self) -> int:
+    def save(self) -> Iterator[int]:
         user = self.upload.user
         for entry, listing, terms in self.updates:
             try:
@@ -48,8 +49,10 @@ class ListingsTarget(Target[Listing]):
             except Refusal as refusal:
                 cause = Problem(Text("%(message)s", message=refusal.message), entry.rows[0]).located()
                 raise Refusal(refusal.code, cause, refusal.status) from None
-        parts = ((company, part) for company, rows in self.new.items() for part in batches(rows, BATCH_ROWS))
-        return len(self.updates) + sum(len(services.post_many(user, company, part)) for company, part in parts)
+            yield 1
+        for company, rows in self.new.items():
+            for part in batches(rows, BATCH_ROWS):
+                yield len(services.post_many(user, company, part))
 
     def _by_company(self) -> dict[Company, Rows]:
         if self.upload.company:

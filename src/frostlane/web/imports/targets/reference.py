@@ -1,6 +1,6 @@
 """The operator's own places and road distances. A row replaces what was known of that place or road."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db import connection, models, transaction
 
@@ -18,9 +18,9 @@ class PlacesTarget(Target[Place]):
         for entry, place in self.good():
             _compare(entry, known.get(place.name))
 
-    def save(self) -> int:
+    def save(self) -> Iterator[int]:
         rows = [stored.OwnPlace(name=p.name, lat=p.lat, lon=p.lon, zone=p.zone, code=p.code) for _, p in self.good()]
-        return _upsert(rows, ["name"], ["lat", "lon", "zone", "code"])
+        yield _upsert(rows, ["name"], ["lat", "lon", "zone", "code"])
 
 
 class DistancesTarget(Target[RoadDistance]):
@@ -29,11 +29,11 @@ class DistancesTarget(Target[RoadDistance]):
         for entry, road in self.good():
             _compare(entry, known.get(road.ends))
 
-    def save(self) -> int:
+    def save(self) -> Iterator[int]:
         roads = [road for _, road in self.good()]
         at = stored.Location.objects.of_many(end for road in roads for end in road.ends)
         rows = [stored.RoadDistance(origin=at[a], destination=at[b], distance_m=metres) for a, b, metres in roads]
-        return _upsert(rows, ["origin", "destination"], ["distance_m"])
+        yield _upsert(rows, ["origin", "destination"], ["distance_m"])
 
 
 def stored_distances() -> list[RoadDistance]:

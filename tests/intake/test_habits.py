@@ -1,0 +1,188 @@
+"""What people do in Excel and WPS, each of which was once read wrongly without a word."""
+
+import io
+
+import pytest
+import xlwt
+
+from frostlane.errors import InputError
+from frostlane.freight.listings import TempRange
+from frostlane.intake import HISTORY, STORES, TRUCKS
+from tests.intake.test_reader import at, faults, read, workbook
+
+USUAL = {"线路": "郑州-武汉", "货物": "冻肉", "重量": "6t", "装货时间": "明天"}
+
+
+def sheet(title="", **columns):
+    """One row. A heading that starts like a usual one takes its place."""
+    cells = {name: cell for name, cell in USUAL.items() if not any(one.startswith(name) for one in columns)} | columns
+    return "\n".join([title, "\t".join(cells), "\t".join(cells.values())])
+
+
+def cargo(columns, title="", **answers):
+    (only,) = read(sheet(title, **columns), answers=answers).require()
+    return only
+
+
+def topics(preview):
+    return [question.topic for question in preview.open_questions]
+
+
+@pytest.mark.parametrize(
+    ("title", "columns"),
+    [
+        *(
+            ("", {heading: "700"})
+            for heading in ("运费(每吨)", "运费（含税 元/吨）", "运费(元)(每吨)", "Rate (per ton)")
+        ),
+        *(("", {heading: "4200"}) for heading in ("运费(含税)", "运费(不含装卸/过路费)", "运费(例:380/吨)")),
+        *(("", {"运费": cell}) for cell in ("700(每吨)", "4200（含税）")),
+        ("单位：元/吨", {"运费": "700"}),
+        ("一月货源\t单位：公斤、万元", {"重量": "6000", "运费": "0.42"}),
+        ("", {"重量": "6000", "单位": "KG", "运费": "4200", "币种": "人民币"}),
+        ("", {"运费": "0", "单价": "700/吨"}),
+    ],
+)
+def test_a_unit_counts_wherever_it_is_written(title, columns):
+    found = cargo(columns, title)
+    assert (found.weight_kg, found.price_fen) == (6000, 420_000)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"运费(千元)": "42"}, "“千元” is not a unit"),
+        ({"运费(吨价)": "700"}, "“吨价” is not a unit"),
+        ({"重量(000 lbs)": "38"}, "“000” is not a unit"),
+        ({"Rate (CAD)": "900"}, "in yuan"),
+        ({"运费": "900", "Currency": "USD"}, "in yuan"),
+        ({"重量": "6吨(每车)"}, "not a weight"),
+        ({"温度": "2月8日"}, "Excel makes one"),
+        ({"重量": "10-May"}, "Excel makes one"),
+        ({"温度": "-18C/0F"}, "both °C and °F"),
+        ({"温度": "冷冻/冷藏"}, "more than one range"),
+        ({"装货日期": "1月5日", "装货时间": "8月12日"}, "date column says 2027-01-05"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(columns, cause):
+    with pytest.raises(InputError, match=cause):
+        cargo(columns)
+
+
+@pytest.mark.parametrize(
+    ("columns", "topic", "answer", "name", "value"),
+    [
+        ({"运费": "1.2"}, "small-price", "wan", "price_fen", 1_200_000),
+        ({"装货时间": "明天3点"}, "small-hours", "afternoon", "pickup_from", at("01-05 15:00")),
+        ({"装货时间": "周二两点到五点"}, "small-hours", "afternoon", "pickup_to", at("01-05 17:00")),
+        ({"装货时间": "明天2-5"}, "small-hours", "night", "pickup_to", at("01-05 05:00")),
+        ({"重量": "6吨（含包装）"}, "brackets", "note", "note", "6吨（含包装）"),
+        ({"温度": "零下18度以上"}, "零下18度以上", "≤-18℃", "temp", TempRange(None, -18)),
+        ({"货物": "冷鲜肉", "温度": "零下2到5度"}, "零下2到5度", "-5~-2℃", "temp", TempRange(-5, -2)),
+        ({"货物": "冷鲜肉", "温度": "28"}, "28", "+28°F", "temp", TempRange(-2.2, -2.2)),
+    ],
+)
+def test_what_has_two_readings_is_asked_about(columns, topic, answer, name, value):
+    assert topics(read(sheet(**columns))) == [topic]
+    assert getattr(cargo(columns, **{topic: answer}), name) == value
+
+
+@pytest.mark.parametrize(
+    ("columns", "opens", "closes"),
+    [
+        ({"装货日期": "2027/1/5 0:00", "装货时间": "8-12"}, "01-05 08:00", "01-05 12:00"),
+        ({"装货日期": "2027-01-05 00:00:00", "装货时间": ""}, "01-05 00:00", "01-05 23:59"),
+        ({"装货时间": "2027-01-05 00:00:00"}, "01-05 00:00", "01-05 23:59"),
+        ({"日期": "1月2日", "装货时间": "明天22点到次日2点"}, "01-05 22:00", "01-06 02:00"),
+    ],
+)
+def test_a_day_and_its_hours(columns, opens, closes):
+    found = cargo(columns)
+    assert (found.pickup_from, found.pickup_to) == (at(opens), at(closes))
+
+
+@pytest.mark.parametrize(
+    ("typed", "due"), [("当天18点前", "01-05 18:00"), ("次日8点", "01-06 08:00"), ("次日达", "01-06 23:59")]
+)
+def test_a_delivery_can_count_from_the_day_of_loading(typed, due):
+    found = cargo({"要求到达": typed})
+    assert (found.deliver_from, found.deliver_by) == (None, at(due))
+
+
+def test_a_totals_row_does_not_put_the_unit_in_doubt():
+    rows = "线路,货物,重量,装货时间\n郑州-武汉,冻肉,32,明天\n郑州-长沙,冻肉,30,明天\n合计,,62,\n"
+    assert [one.weight_kg for one in read(rows).require()] == [32_000, 30_000]
+
+
+def test_a_second_table_with_its_columns_in_another_order_is_not_passed_over():
+    rows = "装货地,卸货地,货物,重量,装货时间\n郑州,武汉,冻肉,3t,明天\n"
+    assert read(rows * 2).problems == []
+    assert faults(read(rows + rows.replace("装货地,卸货地", "卸货地,装货地")))[0] == (3, "A")
+
+
+def test_a_ledger_gives_only_what_is_still_open_and_a_history_what_took_place():
+    listed = [read(sheet(状态=status)).entries[0].state for status in ("待派车", "已取消", "已完成")]
+    deals = "日期,货主,承运商,承运商评分,状态\n2026-03-01,甲,乙,4,已完成\n2026-03-02,甲,乙,,已取消\n"
+    assert listed == ["good", "skipped", "skipped"]
+    assert [(deal.stars, deal.stars_for_shipper) for deal in read(deals, HISTORY).require()] == [(4, None)]
+
+
+def test_nothing_is_let_for_free_because_a_system_wrote_0():
+    (truck,) = read("发车地,载重,温区,空车时间,运价\n郑州,18,冷冻/冷藏,明天,0.00\n", TRUCKS).require()
+    assert (truck.price_per_km_fen, truck.compartments[0].temp) == (None, TempRange(-25, 10))
+
+
+def test_a_rooms_capacity_and_office_hours_are_asked_about():
+    rows = "所在地,库温,库容,作业时间,休息日\n武汉,-18,2000,8:30-5:30,全年无休\n"
+    assert topics(read(rows, STORES)) == ["capacity-unit", "8:30-5:30"]
+    for hours, closes in (("08:30-17:30", 17), ("08:30-次日05:30", 5)):
+        (store,) = read(rows, STORES, answers={"capacity-unit": "t", "8:30-5:30": hours}).require()
+        assert (store.pallets, store.dock_closes.hour) == (2500, closes)
+
+
+ROWS = [["线路", "货物", "装货时间", "重量", "运费"], *(["郑州-武汉", "冻肉", "明天", kg, 700] for kg in (50, 40, 30))]
+FORMATS = ['0"公斤"', '"¥"#,##0.00"/吨";[Red]\\-0']
+
+
+def marked_xlsx():
+    def fill(book):
+        page = book.add_worksheet()
+        for number, row in enumerate(ROWS):
+            page.write_row(number, 0, row[:3], book.add_format({"font_strikeout": number == 3}))
+            for column, code in enumerate(FORMATS, 3):
+                page.write(number, column, row[column], book.add_format({"num_format": code}))
+        page.set_row(2, options={"hidden": True})
+
+    return workbook(fill)
+
+
+def marked_xls():
+    book, buffer = xlwt.Workbook(), io.BytesIO()
+    page = book.add_sheet("货源")
+    for number, row in enumerate(ROWS):
+        for column, (cell, code) in enumerate(zip(row, ["General"] * 3 + FORMATS, strict=True)):
+            page.write(number, column, cell, xlwt.easyxf(f"font: struck_out {int(number == 3)}", code))
+    page.row(2).hidden = True
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("make", [marked_xlsx, marked_xls])
+def test_a_workbook_is_read_as_it_is_seen(make):
+    preview = read(make())
+    assert (topics(preview), faults(preview)) == (["hidden-rows", "struck-rows"], [(3, None), (4, None)])
+    found = read(make(), answers={"hidden-rows": "read", "struck-rows": "skip"}).require()
+    assert [(one.weight_kg, one.price_fen) for one in found] == [(50, 3500), (40, 2800)]
+
+
+def test_a_range_that_excel_took_for_a_sum_is_read_as_typed_and_dollars_as_dollars():
+    def fill(book):
+        page = book.add_worksheet()
+        for number, row in enumerate([[*USUAL, "温度", "运费"], USUAL.values(), USUAL.values()]):
+            page.write_row(number, 0, row)
+        page.write_formula("E2", "=-18--22", value=4)
+        page.write("F3", 900, book.add_format({"num_format": '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)'}))
+
+    preview = read(workbook(fill))
+    assert [one.temp for one in preview.values] == [TempRange(-22, -18)]
+    assert "Convert “$900”" in str(preview.problems[0].text)
