@@ -5,22 +5,28 @@ from dataclasses import dataclass
 from typing import Any
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(slots=True, init=False)
 class Text:
     """An English template with `%(name)s` slots, and the values for them. A value may be another `Text`.
 
-    The template must be a literal at the call, where the translation catalogues find it.
+    The template must be a literal at the call, where the translation catalogues find it. It is never changed, and is
+    not frozen only because a list of matches makes a hundred of them.
     """
 
     template: str
-    values: tuple[tuple[str, object], ...]
+    values: dict[str, object]
 
     def __init__(self, template: str, /, **values: object) -> None:
-        object.__setattr__(self, "template", template)
-        object.__setattr__(self, "values", tuple(values.items()))
+        self.template, self.values = template, values
+
+    def __hash__(self) -> int:
+        return hash(self.template)
 
     def render(self, translate: Callable[[str], str] = str) -> str:
-        values = {name: value.render(translate) if isinstance(value, Text) else value for name, value in self.values}
+        values = self.values
+        for name, value in self.values.items():
+            if type(value) is Text:
+                values = values | {name: value.render(translate)}
         return translate(self.template) % values
 
     def __str__(self) -> str:
@@ -28,7 +34,7 @@ class Text:
 
     def to_json(self) -> dict[str, Any]:
         """A form that can be stored, and still be translated when it is shown."""
-        values = {name: value.to_json() if isinstance(value, Text) else value for name, value in self.values}
+        values = {name: value.to_json() if isinstance(value, Text) else value for name, value in self.values.items()}
         return {"template": self.template, "values": values}
 
     @classmethod

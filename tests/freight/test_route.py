@@ -134,7 +134,7 @@ def test_times_are_local_to_each_stop_across_a_change_of_clocks():
 
 def test_a_truck_that_must_return_counts_the_way_back():
     fit = insert(cargo("a"), truck(must_return=True))
-    assert fit.extra_m == fit.schedule.distance_m == 2 * fit.schedule.home_m == 2 * fit.schedule.empty_m
+    assert fit.extra_m == fit.schedule.distance_m == 2 * fit.schedule.empty_m
     assert isinstance(insert(cargo("a"), truck(available_to=at(6, 0), heading_to=ZHENGZHOU)), Insertion)
     assert "be back" in str(insert(cargo("a"), truck(available_to=at(6, 0), must_return=True)).violations[0].text)
 

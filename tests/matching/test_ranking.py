@@ -52,7 +52,7 @@ def test_past_deals_reorder_trucks_but_admit_none_that_does_not_fit():
     trucks = truck("stranger", company="B"), truck("known", company="A"), truck("small", company="A", payload_kg=2000)
     board = board_of(cargo(company="me"), *trucks, deals=[deal("me", "A")] * 3)
     assert ids(board) == ["known", "stranger"]
-    assert "Your deals with them: 3" in words(board, board.matches(Want.TRUCKS, "C")[0])
+    assert "Deals together: 3" in words(board, board.matches(Want.TRUCKS, "C")[0])
 
 
 def test_a_truck_far_from_home_is_offered_the_best_margin_not_the_best_price():
@@ -77,7 +77,7 @@ def test_a_dear_truck_does_not_lead_however_many_lists_the_cheap_one_leads():
     for load in loads:
         assert ids(board, asker=load.id) == ["cheap", "dear"]
         board.note_first(Want.TRUCKS, load.id, "cheap")
-    assert "! Asks ¥4,721, well above your ¥2,600" in words(board, board.matches(Want.TRUCKS, "C0")[1])
+    assert "! Asks ¥4,721, well above the ¥2,600 offered" in words(board, board.matches(Want.TRUCKS, "C0")[1])
 
 
 def test_a_load_that_would_not_pay_is_listed_with_a_caution_and_not_announced():

@@ -25,7 +25,7 @@ def test_contenders_are_those_that_judging_everything_finds(seed, size, n, withi
     rng = np.random.default_rng(seed)
     ceilings = np.where(rng.random(size) < 0.3, -np.inf, rng.integers(-99, 99, size)).astype(np.float32)
     scores = np.where(rng.random(size) < rng.random(), -np.inf, ceilings - rng.integers(0, 40, size))
-    found, _ = contenders(ceilings, lambda band: scores[band], n, within)
+    found = contenders(ceilings, lambda band: scores[band], n, within).slots
     floor = np.sort(scores)[-n] - within if size >= n else -np.inf
     assert sorted(found) == list(np.flatnonzero((scores >= floor) & np.isfinite(scores)))
 

@@ -15,9 +15,9 @@ def reasons(model, shipper, partner, lane=HERE, viewer="shipper"):
 
 def test_own_deals_are_counted():
     model = Preference.fit([deal("me", "a"), deal("me", "a"), deal("me", "a", ELSEWHERE), deal("other", "a")])
-    assert reasons(model, "me", "a") == ["Your deals with them: 3, of which 2 on this lane"]
-    assert reasons(model, "new", "a", viewer="partner") == ["Your deals on this lane: 3"]
-    assert reasons(model, "new", "a", HERE[::-1], viewer="partner") == ["It is the way back from a lane that you run"]
+    assert reasons(model, "me", "a") == ["Deals together: 3, of which 2 on this lane"]
+    assert reasons(model, "new", "a", viewer="partner") == ["Own deals on this lane: 3"]
+    assert reasons(model, "new", "a", HERE[::-1], viewer="partner") == ["It is the way back from a lane run before"]
 
 
 def test_other_shippers_are_mentioned_only_as_a_group():

@@ -11,6 +11,8 @@ _HAN = re.compile(r"[\u3400-\u9fff]")
 _SEPARATORS = re.compile(r"[\W_]*")
 # What makes the name before it no division: 南京路 is a street of Shanghai, and 朝阳市场 does not start with 朝阳市.
 _NOT_A_DIVISION = re.compile(r"[东西南北中]?(?:路|大?街|大道)|(?<=市)场|[镇乡村]$|\W(?:road|rd|street|st|avenue|ave)\b")
+_LEADS_TO_A_PLACE = re.compile(r"^(?:到|至|发往|或者?|以?及|[和与转加跟再]|(?:to|and|or|then|via) )[\W_]*")
+_ENDS_A_STOP = re.compile(r"[\W_]|[或和及与]|[一两二三四多各\d]?[个地点]?[装卸]")
 # People go on writing 章丘市 after it has become 章丘区.
 _FORMER_SUFFIX = re.compile(r"(?:市区|地区|[市区县](?!场))?")
 # Counties whose short names also start the names of firms and markets all over the country.
@@ -121,9 +123,14 @@ def _read(text: str, names: Names) -> Reading:
 
 
 def _is_another_place(rest: str, names: Names) -> bool:
-    rest = re.sub(r"^(?:到|至|发往|to )", "", rest)
-    steps = list(_steps(rest, names))
-    return any(step.end == len(rest) or step.depth > 1 for step in steps)
+    """Whether the text goes on to the other end of a lane, or to a second stop."""
+    rest = _LEADS_TO_A_PLACE.sub("", rest)
+    return any(
+        step.end == len(rest)
+        or step.depth > 1
+        or (step.division.level != COUNTY and _ENDS_A_STOP.match(rest, step.end))
+        for step in _steps(rest, names)
+    )
 
 
 def _is_distinctive(step: _Step) -> bool:

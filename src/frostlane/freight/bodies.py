@@ -1,5 +1,6 @@
 """The usual refrigerated truck bodies. They fill in what a listing leaves unsaid; its own figures always win."""
 
+import functools
 from dataclasses import dataclass
 
 
@@ -28,8 +29,10 @@ BODIES = (
     Body(1370, 28_000, 80_000, 22, 35.5, 800, 31_000),
     Body(1500, 28_000, 90_000, 26, 37.0, 850, 30_000),
 )
+_STRONGEST = max(BODIES, key=lambda body: body.max_payload_kg)
 
 
+@functools.lru_cache
 def body_for_length(length_cm: int) -> Body | None:
     """The body within a tenth of this length, or None if there is none."""
     nearest = min(BODIES, key=lambda body: abs(body.length_cm - length_cm))
@@ -38,8 +41,10 @@ def body_for_length(length_cm: int) -> Body | None:
 
 def body_for_payload(payload_kg: int) -> Body:
     """The smallest body that carries this weight, or the strongest there is."""
-    strongest = max(BODIES, key=lambda body: body.max_payload_kg)
-    return next((body for body in BODIES if body.max_payload_kg >= payload_kg), strongest)
+    for body in BODIES:
+        if body.max_payload_kg >= payload_kg:
+            return body
+    return _STRONGEST
 
 
 def body_of(length_cm: int | None, payload_kg: int) -> Body:

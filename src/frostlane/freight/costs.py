@@ -60,4 +60,4 @@ def split(total: int, fractions: Sequence[float]) -> list[int]:
 
 
 def yuan(fen: float) -> str:
-    return f"{fen / 100:,.0f}"
+    return f"{round(fen / 100):,}"

@@ -25,7 +25,8 @@ FAMILIES = (
 _LIST_SEPARATOR = re.compile(r"[、,;/+&]|和(?!牛)|及|与|\band\b")
 _FROZEN_WORD = re.compile(r"(?<![解防怕抗])冻(?![干库])|\bfrozen\b|\biqf\b")
 _PRESERVED_WORD = re.compile(r"冻干|脱水|风干|烘干|腌|\b(?:dried|canned|tinned|pickled|powdered)\b")
-_NO_PORK_WORD = re.compile(r"清真|\bhalal\b")
+_HALAL_WORD = re.compile(r"(?<![非不])清真|(?<!non-)(?<!non )(?<!not )\bhalal\b", re.IGNORECASE)
+_PORK_WORD = re.compile(r"猪|\bpork\b", re.IGNORECASE)
 # Chinese and English both put the thing itself last. Any other word joined on behind makes it something else:
 # 苹果手机 is no apple.
 _SAME_THING_TAIL = re.compile(
@@ -131,14 +132,22 @@ class GoodsTable:
         stated = [goods for goods in kinds_of_meat if not goods.name.endswith(" meat")]
         # In 鸡腿肉 the bare 肉 only says "meat": the stated kind decides.
         goods = stated[-1] if stated and named[-1].name == "chilled meat" else named[-1]
-        pork = "猪" in typed or goods.pork or any(meat.pork for meat in stated or kinds_of_meat)
-        if pork and not stated and "猪" not in typed and _NO_PORK_WORD.search(typed):
-            pork = False
+        may_be_pork = goods.pork or any(meat.pork for meat in stated or kinds_of_meat)
+        pork = says_pork(typed) or (may_be_pork and bool(stated or not says_halal(typed)))
         changed = _PRESERVED_WORD.search(typed) or not _SAME_THING_TAIL.match(typed, found[-1].end())
         if changed and not pork:
             return None
         goods = replace(goods, pork=pork)
         return _frozen(goods) if _FROZEN_WORD.search(typed) and not goods.frozen else goods
+
+
+def says_halal(name: str) -> bool:
+    return bool(_HALAL_WORD.search(name))
+
+
+def says_pork(name: str) -> bool:
+    """In so many words, unlike a sausage or meat of no stated kind."""
+    return bool(_PORK_WORD.search(name))
 
 
 def _celsius(cell: str) -> float | None:

@@ -3,6 +3,7 @@
 Quantities are integers with the unit in the name. Times carry a zone. None means "not stated".
 """
 
+import math
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Literal
@@ -28,6 +29,10 @@ class TempRange:
 
     min_c: float | None = None
     max_c: float | None = None
+
+    @property
+    def bounds_c(self) -> tuple[float, float]:
+        return -math.inf if self.min_c is None else self.min_c, math.inf if self.max_c is None else self.max_c
 
     def shared_with(self, other: "TempRange") -> "TempRange | None":
         """The temperatures inside both ranges, or None if there are none."""

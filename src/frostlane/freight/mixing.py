@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from enum import IntFlag, auto
 from typing import NamedTuple
 
-from frostlane.freight.goods import Goods, identify
+from frostlane.freight.goods import Goods, identify, says_halal, says_pork
 from frostlane.freight.kernels.layout import NO_COMMODITY, TRUCK_WIDE
 from frostlane.freight.listings import Cargo, TempRange
 from frostlane.freight.names import goods_name
@@ -88,18 +88,22 @@ def profile(cargo: Cargo) -> Profile:
     sealed_frozen = cargo.sealed and (
         bool(goods and goods.frozen) or (highest_c is not None and highest_c <= _FROZEN_C)
     )
-    return _profile(goods or cargo.goods, cargo.whole_truck, cargo.halal, sealed_frozen, cargo.mixing_override)
+    return _profile(cargo.goods, goods, cargo.whole_truck, cargo.halal, sealed_frozen, cargo.mixing_override)
 
 
 @functools.lru_cache(maxsize=8192)
-def _profile(goods: Goods | str, whole_truck: bool, halal: bool, sealed_frozen: bool, waived: bool) -> Profile:
-    traits = Trait.ANYTHING | Trait.WHOLE_TRUCK * whole_truck | Trait.HALAL * halal
-    if isinstance(goods, str):
-        name = " ".join(goods.casefold().split())
+def _profile(
+    typed: str, goods: Goods | None, whole_truck: bool, halal: bool, sealed_frozen: bool, waived: bool
+) -> Profile:
+    halal |= says_halal(typed)
+    pork = says_pork(typed) or bool(goods and goods.pork and not halal)
+    traits = Trait.ANYTHING | Trait.WHOLE_TRUCK * whole_truck | Trait.HALAL * halal | Trait.PORK * pork
+    if goods is None:
+        name = " ".join(typed.casefold().split())
         traits |= Trait.NOT_WAIVED | Trait.UNKNOWN
     else:
         name = goods.name
-        traits |= Trait.NOT_WAIVED | Trait.PORK * (goods.pork and not halal)
+        traits |= Trait.NOT_WAIVED
         traits |= sum(_CATEGORY_TRAITS.get(category, 0) for category in goods.categories)
         traits |= 0 if sealed_frozen else _airborne_traits(goods)
     if waived:

@@ -1,4 +1,7 @@
-"""Places and goods as values for a sentence, so that each reader gets them in their own language."""
+"""What places, goods and trucks are called. In a sentence, each reader gets them in their own language."""
+
+import re
+import unicodedata
 
 from frostlane.freight.goods import identify
 from frostlane.freight.listings import Place
@@ -23,3 +26,8 @@ def goods_name(typed: str) -> Text | str:
     if typed.isascii():
         return _either(typed, f"{typed}（{goods.chinese_name}）")
     return _either(f"{typed} ({goods.name})", typed)
+
+
+def plain_plate(plate: str) -> str:
+    """豫A·12345, 豫a 12345 and 豫Ａ12345 are one truck."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", plate)).upper()

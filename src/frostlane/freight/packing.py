@@ -9,9 +9,10 @@ import numpy as np
 
 from frostlane.errors import InputError
 from frostlane.freight import mixing
+from frostlane.freight.growing import grown
 from frostlane.freight.kernels import layout, upkeep
 from frostlane.freight.kernels.layout import NOWHERE, UNLIMITED, Network, Records, Routes
-from frostlane.freight.listings import Cargo, Compartment, Place, TempRange, Truck
+from frostlane.freight.listings import Cargo, Compartment, Place, Truck
 from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Rules
 from frostlane.text import Text
@@ -21,14 +22,6 @@ Row = tuple[Any, ...]
 
 def seconds(moment: datetime) -> int:
     return math.floor(moment.timestamp())
-
-
-def _grown(array: Records, length: int) -> Records:
-    if length <= len(array):
-        return array
-    larger = np.zeros(max(length, len(array) * 3 // 2), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 class Atlas:
@@ -48,14 +41,10 @@ class Atlas:
         if number is None:
             number = len(self._numbers)
             if number == len(self.network.points):
-                self.network = self.roads.network(_grown(self.network.points, number + 1))
+                self.network = self.roads.network(grown(self.network.points, number + 1))
             self.network.points[number] = self.roads.point(place)
             self._numbers[key] = number
         return number
-
-
-def _bounds(temp: TempRange) -> tuple[float, float]:
-    return -math.inf if temp.min_c is None else temp.min_c, math.inf if temp.max_c is None else temp.max_c
 
 
 def pack_cargo(cargo: Sequence[Cargo], atlas: Atlas) -> Records:
@@ -78,7 +67,7 @@ def pack_cargo(cargo: Sequence[Cargo], atlas: Atlas) -> Records:
                 service_s,
                 traits,
                 shuns,
-                *_bounds(one.temp),
+                *one.temp.bounds_c,
             )
         )
     return np.array(rows, layout.CARGO)
@@ -86,7 +75,7 @@ def pack_cargo(cargo: Sequence[Cargo], atlas: Atlas) -> Records:
 
 def _empty_room(compartment: Compartment) -> Row:
     sizes = compartment.payload_kg, compartment.volume_l, compartment.pallets
-    return *(UNLIMITED if size is None else min(size, UNLIMITED) for size in sizes), 0, 0, *_bounds(compartment.temp)
+    return *(UNLIMITED if size is None else min(size, UNLIMITED) for size in sizes), 0, 0, *compartment.temp.bounds_c
 
 
 def _rests(truck: Truck, rules: Rules) -> tuple[int, int, int, int]:
@@ -156,7 +145,7 @@ class Fleet:
         if not trucks:
             return cargo
         at = np.array(slots, np.int64)
-        self._rows_held = _grown(self._rows_held, int(at.max()) + 1)
+        self._rows_held = grown(self._rows_held, int(at.max()) + 1)
         self._rows_held[at] = 0
         lengths = np.array([len(route) for route in routes])
         holds = np.array([len(truck.compartments) for truck in trucks])
@@ -205,7 +194,7 @@ class Fleet:
         self._rooms_used += int((rows * holds).sum())
         trucks, stops, rooms = self.routes
         self.routes = Routes(
-            _grown(trucks, len(self._rows_held)), _grown(stops, self._stops_used), _grown(rooms, self._rooms_used)
+            grown(trucks, len(self._rows_held)), grown(stops, self._stops_used), grown(rooms, self._rooms_used)
         )
         return first_stops, first_rooms
 

@@ -13,7 +13,7 @@ from frostlane.freight.rules import Rules
 from frostlane.text import Text
 
 LONGEST_ROAD_M = 30_000_000
-_MUNICIPALITIES = ("11", "12", "31", "50")
+MUNICIPALITIES = ("11", "12", "31", "50")
 _NO_TABLE = np.zeros((0, 0, 2), np.int32)
 
 
@@ -27,7 +27,7 @@ def great_circle_m(a: Place, b: Place) -> float:
 
 
 def _city_code(code: str) -> str:
-    return f"{code[:2]}0000" if code.startswith(_MUNICIPALITIES) else f"{code[:4]}00"
+    return f"{code[:2]}0000" if code.startswith(MUNICIPALITIES) else f"{code[:4]}00"
 
 
 class Roads:

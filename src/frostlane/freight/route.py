@@ -4,9 +4,10 @@ The kernels decide. This module packs their input and puts their answer into wor
 """
 
 import bisect
+import functools
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from frostlane.errors import InputError
@@ -29,7 +30,6 @@ FAULT_CODES = {
     layout.TIME: "time",
     layout.GOODS: "goods",
 }
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -119,8 +119,31 @@ def with_cargo(stops: tuple[Stop, ...], cargo: Cargo, at: Fit | Miss) -> tuple[S
     )
 
 
+def loads_after(truck: Truck) -> list[tuple[Load, ...]]:
+    """What each compartment holds at the start, and then on leaving each stop."""
+    held: list[dict[str, Cargo]] = [{} for _ in truck.compartments]
+    loads = [_load(compartment, []) for compartment in truck.compartments]
+    legs = [tuple(loads)]
+    for stop in truck.stops:
+        if stop.action == "pickup":
+            held[stop.compartment][stop.cargo.id] = stop.cargo
+        else:
+            del held[stop.compartment][stop.cargo.id]
+        loads[stop.compartment] = _load(truck.compartments[stop.compartment], list(held[stop.compartment].values()))
+        legs.append(tuple(loads))
+    return legs
+
+
 def local_time(unix_s: int, place: Place) -> datetime:
-    return (_EPOCH + timedelta(seconds=unix_s)).astimezone(ZoneInfo(place.zone))
+    """Not by `fromtimestamp`, which on Windows fails for far dates."""
+    zone, epoch = _clock_in(place.zone)
+    return zone.fromutc(epoch + timedelta(0, unix_s))
+
+
+@functools.cache
+def _clock_in(name: str) -> tuple[ZoneInfo, datetime]:
+    zone = ZoneInfo(name)
+    return zone, datetime(1970, 1, 1, tzinfo=zone)
 
 
 def place_of(stop: Stop) -> Place:
@@ -173,7 +196,6 @@ def _schedule(truck: Truck, fleet: Fleet, added: Set[str] | None) -> Schedule:
         finishes_at=local_time(rows["arrives_at"][-1], ends_at),
         distance_m=sum(rows["leg_m"][:-1]),
         empty_m=sum(leg_m for leg_m, loaded in zip(rows["leg_m"], loaded_legs, strict=False) if not loaded),
-        home_m=rows["leg_m"][-2],
         rest_s=sum(visit.rest_s for visit in visits) + _rest_s(rows, len(visits) + 1),
         violations=tuple(_violations(truck, fleet, visits, added)),
         warnings=tuple(cautions.for_route(truck, visits, fleet.atlas.roads.rules)),
@@ -183,15 +205,8 @@ def _schedule(truck: Truck, fleet: Fleet, added: Set[str] | None) -> Schedule:
 def _visits(truck: Truck, fleet: Fleet) -> tuple[Visit, ...]:
     rows = _rows(truck, fleet)
     service_s = 60 * fleet.atlas.roads.rules.stop_minutes
-    held: list[dict[str, Cargo]] = [{} for _ in truck.compartments]
-    loads = [_load(compartment, []) for compartment in truck.compartments]
     visits = []
-    for row, stop in enumerate(truck.stops, 1):
-        if stop.action == "pickup":
-            held[stop.compartment][stop.cargo.id] = stop.cargo
-        else:
-            del held[stop.compartment][stop.cargo.id]
-        loads[stop.compartment] = _load(truck.compartments[stop.compartment], list(held[stop.compartment].values()))
+    for row, (stop, loads) in enumerate(zip(truck.stops, loads_after(truck)[1:], strict=True), 1):
         place, arrives_at = place_of(stop), rows["arrives_at"][row]
         leaves_at = seconds(stop.done_at) if stop.done_at else rows["leaves_at"][row]
         visit = Visit(
@@ -202,7 +217,7 @@ def _visits(truck: Truck, fleet: Fleet) -> tuple[Visit, ...]:
             arrives_at=local_time(arrives_at, place),
             starts_at=local_time(leaves_at - service_s, place),
             leaves_at=local_time(leaves_at, place),
-            loads=tuple(loads),
+            loads=loads,
         )
         visits.append(visit)
     return tuple(visits)

@@ -46,10 +46,8 @@ class Schedule:
     finishes_at: datetime
     """The end of the last stop, or the arrival home of a truck that must return."""
     distance_m: int
-    """All of it, with `empty_m` and `home_m`."""
+    """All of it: with `empty_m`, and the way home of a truck that must return."""
     empty_m: int
-    home_m: int
-    """The last leg of a truck that must return."""
     rest_s: int
     """All the breaks and rests on the road."""
     violations: tuple[Violation, ...]

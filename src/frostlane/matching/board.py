@@ -16,22 +16,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane.freight import route, storage
+from frostlane.freight.growing import grown
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
 from frostlane.freight.roads import Roads
 from frostlane.freight.storage import Quote
 from frostlane.matching import misses
-from frostlane.matching.exposure import NEWCOMER_PLACE, PLACES_THAT_CAN_LEAD, FirstPlaces
+from frostlane.matching.exposure import MOST_POINTS_GIVEN_UP, NEWCOMER_PLACE, PLACES_THAT_CAN_LEAD, FirstPlaces
 from frostlane.matching.preference import Preference, Scores
+from frostlane.matching.preference.evidence import NOTHING_KNOWN
 from frostlane.matching.results import Match, NearMiss, Trip, Want, wants_of
-from frostlane.matching.shelf import Shelf, Slots, widened
+from frostlane.matching.shelf import Shelf, Slots
 from frostlane.matching.stock import Stock
 from frostlane.matching.transport import Allowed, Transport
 
 PREFERENCE_POINTS = 80.0
 POINTS_PER_STAR = 10.0
 USUAL_STARS = 4.0
-# The most by which history can lift one company over another: all of the preference, and five stars against one.
-_HISTORY_POINTS = PREFERENCE_POINTS + 4 * POINTS_PER_STAR
+# What history can add to the score for a job: at most, at least, and for a company of which nothing is known.
+_MOST_FOR_HISTORY = PREFERENCE_POINTS + POINTS_PER_STAR * (5 - USUAL_STARS)
+_LEAST_FOR_HISTORY = POINTS_PER_STAR * (1 - USUAL_STARS)
+_FOR_A_STRANGER = PREFERENCE_POINTS * NOTHING_KNOWN
+# How far below the n-th best job to look. The second is always enough. The first nearly always is, and is quicker.
+_DEPTHS = (_MOST_FOR_HISTORY - _FOR_A_STRANGER / 2, _MOST_FOR_HISTORY - _LEAST_FOR_HISTORY)
 _SWEEP_EVERY = timedelta(minutes=1)
 
 
@@ -170,7 +176,7 @@ class Board:
             if slot is None or want is not Want.LOADS:
                 found = self.matches(want, listing_id, n, hidden)
                 return [match.listing for match in found if not replace(match, want=want.opposite).would_not_pay]
-            slots, points = self._transport.suited(slot, self._allowed(want, slot, hidden), n)
+            slots, points, _ = self._transport.suited(slot, self._allowed(want, slot, hidden), n)
             return [self._pair(want, slot, other)[0] for other in slots[self._best_first(want, slots, points)[:n]]]
 
     def near_misses(self, want: Want, listing_id: str, n: int = 10, hidden: Collection[str] = ()) -> list[NearMiss]:
@@ -181,7 +187,7 @@ class Board:
                 return []
             allowed = self._allowed(want, slot, hidden)
             if want.is_transport:
-                slots, nearness = self._transport.nearest_misses(want, slot, allowed, n)
+                slots, nearness, _ = self._transport.nearest_misses(want, slot, allowed, n)
                 slots = slots[self._best_first(want, slots, nearness)]
             else:
                 slots = self._stock.nearest_first(want, slot)
@@ -197,7 +203,7 @@ class Board:
     def _company_number(self, company: str) -> int:
         if company not in self._companies:
             number = self._companies[company] = len(self._companies)
-            self._company_in_preference = widened(self._company_in_preference, number + 1)
+            self._company_in_preference = grown(self._company_in_preference, number + 1)
             self._company_in_preference[number] = self.preference.index(company)
         return self._companies[company]
 
@@ -223,18 +229,26 @@ class Board:
     def _ranked(self, want: Want, slot: int, n: int, hidden: Collection[str]) -> tuple[list[Match], int | None]:
         """The best n by score, and where the best newcomer is. If that is not among them, it follows them."""
         allowed = self._allowed(want, slot, hidden)
-        if want.is_transport:
-            slots, points = self._transport.best(want, slot, allowed, n, _HISTORY_POINTS)
-        else:
+        if not want.is_transport:
             slots, points = self._stock.hopefuls(want, slot)
             kept = allowed(slots)
-            slots, points = slots[kept], points[kept]
+            return self._with_history(want, slot, slots[kept], points[kept], n)
+        for depth in _DEPTHS:
+            slots, points, floor = self._transport.best(want, slot, allowed, n, depth)
+            ranked, newcomer = self._with_history(want, slot, slots, points, n)
+            if len(ranked) < n or ranked[n - 1].score >= floor + _MOST_FOR_HISTORY:
+                break
+        return ranked, newcomer
+
+    def _with_history(
+        self, want: Want, slot: int, slots: Slots, for_job: NDArray[np.float64], n: int
+    ) -> tuple[list[Match], int | None]:
         if not len(slots):
             return [], None
         companies = self._company_in_preference[self._shelves[want.opposite].companies[slots]]
         learned = self._learned(want, slot, slots, companies)
         stars = np.where(np.isnan(learned.stars), USUAL_STARS, learned.stars)
-        points = points + PREFERENCE_POINTS * learned.preference + POINTS_PER_STAR * (stars - USUAL_STARS)
+        points = for_job + PREFERENCE_POINTS * learned.preference + POINTS_PER_STAR * (stars - USUAL_STARS)
         # Rounded, so that the last bits of a sum do not break a tie.
         points = points.round(6)
         order = self._best_first(want, slots, points)
@@ -242,8 +256,8 @@ class Board:
         fits = self._fits(want, slot, slots, order, n)
         is_new = self.preference.is_newcomer(companies, kind_of(want)) & want.of_shipper
         if len(fits) == n and not is_new[list(fits)].any():
-            close = is_new & (points >= points[list(fits)[-1]] - _HISTORY_POINTS / 2)
-            fits |= self._fits(want, slot, slots, order[close[order]], 1)
+            close = is_new & (for_job + _FOR_A_STRANGER >= points[list(fits)[-1]] - MOST_POINTS_GIVEN_UP)
+            fits |= self._fits(want, slot, slots, order[close[order]], 1) if close.any() else {}
         chosen = list(fits)
         figures = zip(slots[chosen].tolist(), points[chosen].tolist(), learned.stars[chosen].tolist(), strict=True)
         ranked = [

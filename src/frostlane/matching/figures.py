@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from frostlane.freight.route import local_time
 from frostlane.freight.storage import Quote
 from frostlane.matching import reasons
 from frostlane.matching.board import Board
@@ -13,20 +12,21 @@ Translate = Callable[[str], str]
 
 
 def of_matches(matches: Sequence[Match], board: Board, translate: Translate = str) -> list[dict[str, Any]]:
-    return [
-        {
-            "kind": match.want.finds,
-            "id": match.listing.id,
-            "company": match.listing.company,
-            "score": round(match.score, 1),
-            "predicted_stars": None if match.stars is None else round(match.stars, 1),
-            "price_fen": match.price_fen,
-            **_of_fit(match),
-            "reasons": [text.render(translate) for text in why.reasons],
-            "cautions": [text.render(translate) for text in why.cautions],
-        }
-        for match, why in zip(matches, reasons.explain(matches, board), strict=True)
-    ]
+    return [_of_match(*pair, translate) for pair in zip(matches, reasons.explain(matches, board), strict=True)]
+
+
+def _of_match(match: Match, why: reasons.Why, translate: Translate) -> dict[str, Any]:
+    return {
+        "kind": match.want.finds,
+        "id": match.listing.id,
+        "company": match.listing.company,
+        "score": round(match.score, 1),
+        "predicted_stars": None if match.stars is None else round(match.stars, 1),
+        "price_fen": match.price_fen,
+        **_of_fit(match),
+        "reasons": [text.render(translate) for text in why.reasons],
+        "cautions": [text.render(translate) for text in why.cautions],
+    }
 
 
 def of_miss(miss: NearMiss, want: Want, translate: Translate = str) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def of_miss(miss: NearMiss, want: Want, translate: Translate = str) -> dict[str,
 
 
 def _of_fit(match: Match) -> dict[str, Any]:
-    fit, cargo = match.fit, match.cargo
+    fit = match.fit
     if isinstance(fit, Quote):
         return {
             "distance_m": fit.distance_m,
@@ -58,7 +58,7 @@ def _of_fit(match: Match) -> dict[str, Any]:
         "empty_m": fit.empty_m,
         "extra_m": fit.extra_m,
         "fill": round(fit.fill, 3),
-        "pickup_at": local_time(fit.pickup_at, cargo.origin),
-        "delivery_at": local_time(fit.delivery_at, cargo.destination),
+        "pickup_at": fit.pickup_at,
+        "delivery_at": fit.delivery_at,
     }
-    return figures | {"margin_fen": match.margin_fen} if match.want is Want.LOADS else figures
+    return figures if match.margin_fen is None else figures | {"margin_fen": match.margin_fen}

@@ -1,18 +1,19 @@
 """Why a match is suggested, in words and figures. Nothing here speaks of another company's deals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple, cast
 
 from frostlane.freight import costs
 from frostlane.freight.faults import duration
 from frostlane.freight.goods import identify
-from frostlane.freight.listings import Cargo, Place, Truck
-from frostlane.freight.route import local_time
+from frostlane.freight.listings import Truck
 from frostlane.freight.storage import Quote
 from frostlane.matching import prices
 from frostlane.matching.board import Board, company_of, kind_of
 from frostlane.matching.kernels.scores import TIGHT_S
 from frostlane.matching.preference import Preference
+from frostlane.matching.preference.explaining import OBJECTION
 from frostlane.matching.results import Match, Trip
 from frostlane.matching.stock import lanes_of
 from frostlane.text import Text
@@ -20,7 +21,6 @@ from frostlane.text import Text
 _WORTH_SAYING_M = 20_000
 _LONG_STAND_S = 18 * 3600
 _WELL_ABOVE = 1.2
-_OBJECTION = Text("Ranked lower after your “not interested” or low rating")
 
 
 class Why(NamedTuple):
@@ -52,16 +52,16 @@ def _why(match: Match, learned: list[Text]) -> Why:
     elif match.want.of_shipper:
         _add_truck(why, match, fit)
     else:
-        _add_load(why, cargo, cast(Truck, match.provider), fit)
+        _add_load(why, match, fit)
     for text in learned:
-        (why.cautions if text == _OBJECTION else why.reasons).append(text)
+        (why.cautions if text is OBJECTION else why.reasons).append(text)
     if isinstance(fit, Trip):
         # The first thing that history says goes before the details of the trip, and the rest after them.
-        place = min(3, len(why.reasons))
-        why.reasons[place:place] = _details(cargo, fit)
-        why.cautions.extend(_if_tight(cargo, fit))
+        why.reasons[3:3] = _details(fit)
+        if fit.spare_s < TIGHT_S:
+            why.cautions.append(Text("Tight: only %(spare)s to spare at the pickup", spare=duration(fit.spare_s)))
     if match.stars is not None:
-        why.reasons.append(Text("You would probably give them %(stars)s stars", stars=f"{match.stars:.1f}"))
+        why.reasons.append(Text("Predicted rating: %(stars)s stars", stars=f"{match.stars:.1f}"))
     if match.promoted:
         why.reasons.append(Text("Moved up, so that not everyone is sent to the same listings"))
     if identify(cargo.goods) is None:
@@ -70,15 +70,15 @@ def _why(match: Match, learned: list[Text]) -> Why:
 
 
 def _km(metres: int) -> str:
-    return f"{metres / 1000:,.0f}"
+    return f"{round(metres / 1000):,}"
 
 
 def _yuan(fen: int) -> str:
-    return f"{'−' if fen <= -50 else ''}¥{abs(fen) / 100:,.0f}"
+    return f"¥{costs.yuan(fen)}"
 
 
-def _clock(unix_s: int, place: Place) -> str:
-    return local_time(unix_s, place).isoformat(" ")[5:16]
+def _clock(moment: datetime) -> str:
+    return moment.isoformat(" ", "minutes")[5:16]
 
 
 def _approach(truck: Truck, trip: Trip) -> Text:
@@ -89,18 +89,13 @@ def _approach(truck: Truck, trip: Trip) -> Text:
     return Text("%(km)s km empty to the pickup", km=_km(trip.empty_m))
 
 
-def _details(cargo: Cargo, trip: Trip) -> Iterator[Text]:
-    pickup, delivery = _clock(trip.pickup_at, cargo.origin), _clock(trip.delivery_at, cargo.destination)
-    yield Text("Loads %(pickup)s, delivers %(delivery)s", pickup=pickup, delivery=delivery)
+def _details(trip: Trip) -> list[Text]:
+    pickup, delivery = _clock(trip.pickup_at), _clock(trip.delivery_at)
+    details = [Text("Loads %(pickup)s, delivers %(delivery)s", pickup=pickup, delivery=delivery)]
     if trip.homeward_m >= _WORTH_SAYING_M:
-        yield Text("Brings the truck %(km)s km nearer to where it is heading", km=_km(trip.homeward_m))
-    yield Text("Takes %(percent)s%% of the truck", percent=max(1, round(100 * trip.fill)))
-
-
-def _if_tight(cargo: Cargo, trip: Trip) -> Iterator[Text]:
-    spare_s = int(cargo.pickup_to.timestamp()) - trip.pickup_at
-    if spare_s < TIGHT_S and trip.pickup_at > cargo.pickup_from.timestamp():
-        yield Text("Tight: only %(spare)s to spare at the pickup", spare=duration(spare_s))
+        details.append(Text("Brings the truck %(km)s km nearer to where it is heading", km=_km(trip.homeward_m)))
+    details.append(Text("Takes %(percent)s%% of the truck", percent=round(100 * trip.fill) or 1))
+    return details
 
 
 def _add_truck(why: Why, match: Match, trip: Trip) -> None:
@@ -109,17 +104,20 @@ def _add_truck(why: Why, match: Match, trip: Trip) -> None:
     if (asked := match.price_fen) is None:
         return
     if offered and asked > _WELL_ABOVE * offered:
-        why.cautions.append(Text("Asks %(price)s, well above your %(own)s", price=_yuan(asked), own=_yuan(offered)))
+        why.cautions.append(
+            Text("Asks %(price)s, well above the %(own)s offered", price=_yuan(asked), own=_yuan(offered))
+        )
     else:
         rate = f"{costs.per_km_fen(truck) / 100:g}"
         why.reasons.append(Text("%(price)s at its rate of ¥%(rate)s a km", price=_yuan(asked), rate=rate))
 
 
-def _add_load(why: Why, cargo: Cargo, truck: Truck, trip: Trip) -> None:
-    revenue, cost = prices.revenue_fen(cargo, trip.direct_m), costs.distance_cost_fen(truck, trip.added_m)
-    pays = _yuan(revenue) if cargo.price_fen is not None else Text("about %(usual)s (price open)", usual=_yuan(revenue))
-    figures = {"price": pays, "km": _km(trip.added_m), "margin": _yuan(abs(revenue - cost))}
-    if revenue < cost:
+def _add_load(why: Why, match: Match, trip: Trip) -> None:
+    truck, margin = cast(Truck, match.provider), cast(int, match.margin_fen)
+    revenue = _yuan(prices.revenue_fen(match.cargo, trip.direct_m))
+    pays = Text("about %(usual)s (price open)", usual=revenue) if match.price_fen is None else revenue
+    figures = {"price": pays, "km": _km(trip.added_m), "margin": _yuan(abs(margin))}
+    if margin < 0:
         why.cautions.append(Text("Pays %(price)s, which is %(margin)s under the cost of %(km)s km more", **figures))
     elif trip.added_m < 500:
         why.reasons.append(Text("Pays %(price)s, and lies on a way that the truck goes anyhow", price=pays))

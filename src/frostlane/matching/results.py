@@ -1,7 +1,9 @@
 """What a search of the board gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from frostlane.freight import costs
@@ -20,26 +22,25 @@ class Want(StrEnum):
     STORES = "stores"
     STOCK = "stock"
 
-    @property
+    @cached_property
     def opposite(self) -> "Want":
         """What the listings that it finds are looking for."""
         return _OPPOSITES[self]
 
-    @property
+    @cached_property
     def finds(self) -> str:
         """The kind of listing that it finds."""
         return self.value if self.of_shipper else "cargo"
 
-    @property
+    @cached_property
     def of_shipper(self) -> bool:
-        return self in _OF_SHIPPER
+        return self in (Want.TRUCKS, Want.STORES)
 
-    @property
+    @cached_property
     def is_transport(self) -> bool:
         return self in (Want.TRUCKS, Want.LOADS)
 
 
-_OF_SHIPPER = {Want.TRUCKS, Want.STORES}
 _OPPOSITES = {Want.TRUCKS: Want.LOADS, Want.LOADS: Want.TRUCKS, Want.STORES: Want.STOCK, Want.STOCK: Want.STORES}
 
 
@@ -53,7 +54,7 @@ def wants_of(listing: Listing) -> list[Want]:
 
 
 class Trip(NamedTuple):
-    """A cargo's best place on a truck. Times are Unix seconds."""
+    """A cargo's best place on a truck. Times are local to their stops."""
 
     fill: float
     """The share of the truck that it takes: by weight, volume or pallets, whichever is most."""
@@ -63,8 +64,10 @@ class Trip(NamedTuple):
     homeward_m: int
     """How much nearer to where it wishes to go the truck ends up. Negative if farther."""
     standing_s: int
-    pickup_at: int
-    delivery_at: int
+    spare_s: int
+    """How much later the truck could come and still load. Unlimited if it has to wait for the window."""
+    pickup_at: datetime
+    delivery_at: datetime
 
     @property
     def added_m(self) -> int:
@@ -84,29 +87,26 @@ class Match:
     """What the asker is predicted to give the other company."""
     promoted: bool = False
     """It stands higher than its score alone would put it, to spread exposure."""
+    listing: Listing = field(init=False)
+    """The listing that was found."""
+    price_fen: int | None = field(init=False)
+    """The price that the listing found states for this job. For a stay it is always the store's."""
+    margin_fen: int | None = field(init=False, default=None)
+    """In a truck's own list: what the cargo pays, less the kilometres that it adds at the truck's rate."""
 
-    @property
-    def listing(self) -> Listing:
-        """The listing that was found."""
-        return self.provider if self.want.of_shipper else self.cargo
-
-    @property
-    def price_fen(self) -> int | None:
-        """The price that the listing found states for this job. For a stay it is always the store's."""
-        if isinstance(self.fit, Quote):
-            return self.fit.price_fen
-        if not self.want.of_shipper:
-            return self.cargo.price_fen
-        rate = cast(Truck, self.provider).price_per_km_fen
-        return None if rate is None else prices.at_rate_fen(rate, self.fit.direct_m)
-
-    @property
-    def margin_fen(self) -> int | None:
-        """In a truck's own list: what the cargo pays, less the kilometres that it adds at the truck's rate."""
-        if isinstance(self.fit, Quote) or self.want.of_shipper:
-            return None
-        cost_fen = costs.distance_cost_fen(cast(Truck, self.provider), self.fit.added_m)
-        return prices.revenue_fen(self.cargo, self.fit.direct_m) - cost_fen
+    def __post_init__(self) -> None:
+        cargo, fit = self.cargo, self.fit
+        self.listing = self.provider if self.want.of_shipper else cargo
+        if isinstance(fit, Quote):
+            self.price_fen = fit.price_fen
+            return
+        truck = cast(Truck, self.provider)
+        if self.want.of_shipper:
+            rate = truck.price_per_km_fen
+            self.price_fen = None if rate is None else prices.at_rate_fen(rate, fit.direct_m)
+        else:
+            self.price_fen = cargo.price_fen
+            self.margin_fen = prices.revenue_fen(cargo, fit.direct_m) - costs.distance_cost_fen(truck, fit.added_m)
 
     @property
     def would_not_pay(self) -> bool:

@@ -1,28 +1,17 @@
 """Listings of one kind in numbered slots, each with a column of figures that can be scanned."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from frostlane.freight.growing import grown
 from frostlane.freight.listings import Cargo, Store, Truck
 from frostlane.matching.kernels.sketches import Table
 
 L = TypeVar("L", Cargo, Truck, Store)
 Slots = NDArray[np.int64]
-
-
-def widened(array: NDArray[Any], slots: int) -> NDArray[Any]:
-    """The array with room for this many slots along its last axis."""
-    have = array.shape[-1]
-    if slots <= have:
-        return array
-    # An odd number of cache lines, or the rows of a table would all compete for the same few places in the cache.
-    width = 16 * (max(slots, have * 3 // 2) // 16 + 1 | 1)
-    wider = np.zeros((*array.shape[:-1], width), array.dtype)
-    wider[..., :have] = array
-    return wider
 
 
 class Shelf(Generic[L]):
@@ -49,8 +38,8 @@ class Shelf(Generic[L]):
         self, listings: Sequence[L], columns: Sequence[Sequence[float]], companies: list[int], until: list[float]
     ) -> list[int]:
         needed = self.size + len(listings)
-        self.table, self.companies = widened(self.table, needed), widened(self.companies, needed)
-        self.serials, self.until = widened(self.serials, needed), widened(self.until, needed)
+        if needed > len(self.until):
+            self._widen(needed)
         slots = [self._slot_for(listing.id) for listing in listings]
         self.listings.update(zip(slots, listings, strict=True))
         self.table[:, slots] = np.array(columns, np.float32).T
@@ -68,6 +57,12 @@ class Shelf(Generic[L]):
     def expired(self, now_s: float) -> list[str]:
         until = self.until[: self.size]
         return [self.listings[slot].id for slot in np.flatnonzero((until < now_s) & (until > -np.inf)).tolist()]
+
+    def _widen(self, slots: int) -> None:
+        self.until = grown(self.until, slots)
+        self.companies, self.serials = grown(self.companies, len(self.until)), grown(self.serials, len(self.until))
+        # An odd number of cache lines, or the rows would all compete for the same few places in the cache.
+        self.table = grown(self.table, 16 * (len(self.until) // 16 + 1 | 1), axis=1)
 
     def _slot_for(self, listing_id: str) -> int:
         if listing_id not in self.slots:

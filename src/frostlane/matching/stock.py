@@ -17,7 +17,6 @@ from frostlane.matching.kernels.scores import road_km
 from frostlane.matching.kernels.sketches import Single
 from frostlane.matching.results import Want
 from frostlane.matching.shelf import Shelf, Slots
-from frostlane.matching.transport import bounds_c
 
 # For ranking a store that states no rent. It is never shown as a price.
 USUAL_RENT_FEN = 350
@@ -56,7 +55,7 @@ class Stock:
         columns = [
             _Sketch(
                 self._atlas.index(store.location),
-                *bounds_c(store.temp),
+                *store.temp.bounds_c,
                 first_day=store.available_from.toordinal(),
                 last_day=store.available_to.toordinal(),
                 pallets=store.pallets,
@@ -72,7 +71,7 @@ class Stock:
         columns = [
             _Sketch(
                 self._atlas.index(one.destination),
-                *bounds_c(one.temp),
+                *one.temp.bounds_c,
                 first_day=first.toordinal(),
                 last_day=last.toordinal(),
                 pallets=pallets_to_store(one, self._rules),

@@ -1,7 +1,6 @@
 """The trucks and the cargo that wants one, packed for the route rule."""
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
@@ -9,27 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane.freight import costs
+from frostlane.freight.growing import grown
 from frostlane.freight.kernels.layout import CARGO, Records
 from frostlane.freight.kernels.roads import EARTH_RADIUS_M, estimate
-from frostlane.freight.listings import Cargo, TempRange, Truck
+from frostlane.freight.listings import Cargo, Truck
 from frostlane.freight.packing import Atlas, Fleet, home_of, pack_cargo
 from frostlane.freight.roads import Roads, great_circle_m, unit_vector
-from frostlane.freight.route import place_of
+from frostlane.freight.route import local_time, place_of
 from frostlane.matching import prices
 from frostlane.matching.kernels import scores, sketches
 from frostlane.matching.kernels.sketches import CargoSketch, Scale, TruckSketch
 from frostlane.matching.results import Trip, Want
-from frostlane.matching.search import contenders
-from frostlane.matching.shelf import Shelf, Slots, widened
+from frostlane.matching.search import Contenders, contenders
+from frostlane.matching.shelf import Shelf, Slots
 
 Allowed = Callable[[Slots], NDArray[np.bool_]]
 
 _ROUNDING_KM = 0.05
 _UNSTATED = 1e30
-
-
-def bounds_c(temp: TempRange) -> tuple[float, float]:
-    return -math.inf if temp.min_c is None else temp.min_c, math.inf if temp.max_c is None else temp.max_c
 
 
 def _shortcut_km(roads: Roads) -> float:
@@ -65,7 +61,7 @@ class Transport:
         columns = [sketches.flattened(self._truck_sketch(truck)) for truck in trucks]
         slots = self.trucks.put(trucks, columns, companies, [truck.available_to.timestamp() for truck in trucks])
         self._fleet.put(slots, trucks, self._now)
-        self._homes = widened(self._homes, self.trucks.size)
+        self._homes = grown(self._homes, self.trucks.size)
         self._homes[slots] = [self._atlas.index(home_of(truck)) for truck in trucks]
 
     def put_cargo(self, cargo: Sequence[Cargo], companies: list[int]) -> None:
@@ -74,26 +70,31 @@ class Transport:
         direct_m = [estimate(network, a, b)[0] for a, b in packed[["origin", "destination"]].tolist()]
         columns = [sketches.flattened(self._cargo_sketch(*pair)) for pair in zip(cargo, direct_m, strict=True)]
         slots = self.cargo.put(cargo, columns, companies, [one.pickup_to.timestamp() for one in cargo])
-        self._packed_cargo = widened(self._packed_cargo, self.cargo.size)
+        self._packed_cargo = grown(self._packed_cargo, self.cargo.size)
         self._packed_cargo[slots] = packed
 
     def remove_truck(self, truck_id: str) -> None:
         if (slot := self.trucks.remove(truck_id)) is not None:
             self._fleet.drop(slot)
 
-    def best(self, want: Want, slot: int, allowed: Allowed, n: int, within: float) -> tuple[Slots, Records]:
+    def best(self, want: Want, slot: int, allowed: Allowed, n: int, within: float) -> Contenders:
         """The listings that fit and score at most `within` below the n-th best, and their scores."""
         scan, side = (scores.scan_trucks, "for_shipper") if want is Want.TRUCKS else (scores.scan_cargo, "for_carrier")
         return self._search(want, slot, allowed, n, within, scan, side)
 
-    def suited(self, truck_slot: int, allowed: Allowed, n: int) -> tuple[Slots, Records]:
+    def suited(self, truck_slot: int, allowed: Allowed, n: int) -> Contenders:
         """The n cargo whose shippers would score this truck highest, and any that tie with them."""
         return self._search(Want.LOADS, truck_slot, allowed, n, 0, scores.scan_suited, "for_shipper")
 
     def trips(self, want: Want, slot: int, found: Slots) -> list[Trip]:
-        return [Trip._make(row[2:]) for row in self._weigh(want, slot, found).tolist()]
+        cargo = self.cargo.listings
+        loads = [cargo[slot]] * len(found) if want is Want.TRUCKS else [cargo[other] for other in found.tolist()]
+        return [
+            Trip._make((*row[2:-2], local_time(row[-2], load.origin), local_time(row[-1], load.destination)))
+            for row, load in zip(self._weigh(want, slot, found).tolist(), loads, strict=True)
+        ]
 
-    def nearest_misses(self, want: Want, slot: int, allowed: Allowed, n: int) -> tuple[Slots, Records]:
+    def nearest_misses(self, want: Want, slot: int, allowed: Allowed, n: int) -> Contenders:
         """The n nearest listings that break exactly one rule, and any as near, with minus their kilometres."""
         ceilings = self._ceilings(want)
         scores.scan_near(self.trucks.table, self.cargo.table, slot, want is Want.TRUCKS, self._scale, ceilings)
@@ -114,7 +115,7 @@ class Transport:
 
     def _search(
         self, want: Want, slot: int, allowed: Allowed, n: int, within: float, scan: Callable[..., None], side: str
-    ) -> tuple[Slots, Records]:
+    ) -> Contenders:
         ceilings = self._ceilings(want)
         scan(self.trucks.table, self.cargo.table, slot, self._scale, ceilings)
 
@@ -144,7 +145,7 @@ class Transport:
         route = [truck.location, *map(place_of, truck.stops), *([home_of(truck)] if truck.must_return else [])]
         wish = None if truck.must_return else truck.heading_to
         holds = truck.compartments
-        lows, highs = zip(*(bounds_c(hold.temp) for hold in holds), strict=True)
+        lows, highs = zip(*(hold.temp.bounds_c for hold in holds), strict=True)
         payload_kg = max(1, truck.payload_kg)
         weights = (stop.cargo.weight_kg * (1 if stop.action == "pickup" else -1) for stop in truck.stops)
         rests = self._atlas.roads.rules.rests_in(truck.location.zone) if truck.drivers < 2 else None
@@ -170,7 +171,7 @@ class Transport:
         )
 
     def _cargo_sketch(self, cargo: Cargo, direct_m: int) -> CargoSketch:
-        min_c, max_c = bounds_c(cargo.temp)
+        min_c, max_c = cargo.temp.bounds_c
         return CargoSketch(
             origin=unit_vector(cargo.origin),
             destination=unit_vector(cargo.destination),

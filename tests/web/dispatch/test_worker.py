@@ -55,12 +55,12 @@ def test_a_new_model_is_served_and_counts_each_deal_once(shipper, carrier):
     call_command("worker", "--once")
     book()
     assert live.current().preference is not before
-    assert deals_known(shipper, carrier) == ["Your deals with them: 2"]
+    assert deals_known(shipper, carrier) == ["Deals together: 2"]
     training.retrain_if_due()
     assert training.published().deals == 1
     PublishedModel.objects.update(trained_at=timezone.now() - timedelta(days=1))
     training.retrain_if_due()
-    assert (training.published().deals, deals_known(shipper, carrier)) == (2, ["Your deals with them: 2"])
+    assert (training.published().deals, deals_known(shipper, carrier)) == (2, ["Deals together: 2"])
 
 
 def test_the_operators_choice_is_trained_at_once(db):
@@ -75,7 +75,7 @@ def test_a_damaged_model_is_done_without_and_replaced(shipper, carrier, settings
     damaged = training.retrain()
     (path,) = settings.DATA_DIR.rglob(damaged.file)
     path.write_bytes(path.read_bytes()[:100])
-    assert deals_known(shipper, carrier) == ["Your deals with them: 1"]
+    assert deals_known(shipper, carrier) == ["Deals together: 1"]
     training.retrain_if_due()
     assert training.load(training.published()) is not None
     training.retrain()

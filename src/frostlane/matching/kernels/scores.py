@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from frostlane.freight.kernels.insertion import Fit, best_insertion, nearest_miss
 from frostlane.freight.kernels.layout import UNLIMITED, Network, Record, Records, Routes, entry, inlined
-from frostlane.freight.kernels.roads import road
+from frostlane.freight.kernels.roads import road, road_to
 from frostlane.matching.kernels.sketches import (
     HALF,
     ONE,
@@ -21,6 +21,7 @@ from frostlane.matching.kernels.sketches import (
     TruckSketch,
     cargo_at,
     certain_faults,
+    earliest_hours,
     line_km,
     truck_at,
 )
@@ -30,7 +31,7 @@ WAY_HOME_POINTS = np.float32(40)
 PRICE_POINTS = np.float32(400)
 TIGHT_POINTS, TIGHT_S = 20.0, 3600
 WAITING_POINTS_PER_H, MOST_WAITING_POINTS = 1.0, 24.0
-STANDING_POINTS_PER_H = 4.0
+STANDING_POINTS_PER_H = np.float32(4)
 OUT = np.float32(-np.inf)
 
 # What `weigh` finds out about a pair.
@@ -38,7 +39,16 @@ TRIP = np.dtype(
     [(name, "f8") for name in ("for_shipper", "for_carrier", "fill")]
     + [
         (name, "i8")
-        for name in ("direct_m", "extra_m", "empty_m", "homeward_m", "standing_s", "pickup_at", "delivery_at")
+        for name in (
+            "direct_m",
+            "extra_m",
+            "empty_m",
+            "homeward_m",
+            "standing_s",
+            "spare_s",
+            "pickup_at",
+            "delivery_at",
+        )
     ]
 )
 
@@ -90,6 +100,14 @@ def _least_added_km(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Sin
 
 
 @inlined
+def _least_standing_h(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
+    """At least how long an empty truck waits and rests for the cargo. One with bookings may do so for those anyhow."""
+    kept_h = earliest_hours(truck, cargo, scale)[1] - max(truck.free_from_h, scale.now_h)
+    driving_h = (line_km(truck.start, cargo.origin, scale) + cargo.direct_km) * scale.hours_per_km
+    return max(ZERO, kept_h - driving_h) if truck.booked_share == ZERO else ZERO
+
+
+@inlined
 def _shippers_ceiling(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
     ceiling = _truck_appeal(truck, cargo, scale) - _least_detour_km(truck, cargo, scale)
     return ceiling if certain_faults(truck, cargo, scale) == ZERO else OUT
@@ -115,7 +133,8 @@ def scan_cargo(trucks: Table, all_cargo: Table, slot: int, scale: Scale, ceiling
     truck = truck_at(trucks, slot)
     for i in range(len(ceilings)):
         cargo = cargo_at(all_cargo, i)
-        ceiling = _cargo_appeal(truck, cargo) - _least_added_km(truck, cargo, scale)
+        standing = STANDING_POINTS_PER_H * _least_standing_h(truck, cargo, scale)
+        ceiling = _cargo_appeal(truck, cargo) - _least_added_km(truck, cargo, scale) - standing
         ceilings[i] = ceiling if certain_faults(truck, cargo, scale) == ZERO else OUT
 
 
@@ -149,6 +168,20 @@ def _timing_points(network: Network, before: Record, cargo: Record, fit: Fit) ->
     return float(tight + waiting)
 
 
+@inlined
+def _fetch(routes: Routes, packed_cargo: Records, tables: tuple[Table, Table], pairs: Records, trips: Records) -> None:
+    """Read each pair's memory, for no result. In a loop this short the cache misses overlap, which halves their cost."""
+    for k in range(len(trips)):
+        route, packed = routes.trucks[pairs[0, k]], packed_cargo[pairs[1, k]]
+        stops, room = routes.stops[route.first_stop :], routes.rooms[route.first_room]
+        trips[k].extra_m = stops[0].leaves_at + stops[1].latest + stops[1].place + route.rest_s + room.traits
+        trips[k].empty_m = packed.pickup_from + packed.shuns
+    for side in range(2):
+        for field in tables[side]:
+            for k in range(len(trips)):
+                trips[k].fill += field[pairs[side, k]]
+
+
 @entry
 def weigh(
     network: Network,
@@ -161,6 +194,7 @@ def weigh(
     trips: Records,
 ) -> None:
     """Fill in a `TRIP` for each (truck slot, cargo slot). Both scores are `OUT` where the rule refuses the pair."""
+    _fetch(routes, packed_cargo, tables, pairs, trips)
     for k in range(len(trips)):
         slot, trip, packed = pairs[0, k], trips[k], packed_cargo[pairs[1, k]]
         fit = best_insertion(network, routes, slot, packed, UNLIMITED, 0)
@@ -173,19 +207,23 @@ def weigh(
         truck, cargo = truck_at(tables[0], slot), cargo_at(tables[1], pairs[1, k])
         trip.extra_m, trip.empty_m, trip.fill = fit.extra_m, fit.empty_m, _fill(truck, cargo)
         trip.pickup_at, trip.delivery_at = fit.pickup_at, fit.delivery_at
+        trip.spare_s = packed.pickup_to - fit.pickup_at if fit.pickup_at > packed.pickup_from else UNLIMITED
         trip.direct_m, trip.homeward_m = road(network, packed.origin, packed.destination)[0], 0
         if truck.home_km >= ZERO and fit.delivery_after == route.last - 1:
             still_to_go_m = road(network, packed.destination, homes[slot])[0]
             trip.homeward_m = road(network, last_booked.place, homes[slot])[0] - still_to_go_m
         # The time that the truck is kept beyond its booked work and is not driving: waiting, loading and rests.
-        kept_s = fit.delivery_at - last_booked.leaves_at
-        trip.standing_s = max(0, kept_s - int(fit.extra_m * network.seconds_per_m))
+        kept_s, driven_m = fit.delivery_at - last_booked.leaves_at, fit.extra_m
+        if fit.delivery_after == route.last - 1:
+            driven_m -= road_to(network, packed.destination, stops[route.last])[0] - last_booked.leg_m
+        trip.standing_s = max(0, kept_s - int(driven_m * network.seconds_per_m))
 
         detour_km = max((fit.extra_m - trip.direct_m) / 1000, _least_detour_km(truck, cargo, scale))
         timing = _timing_points(network, stops[fit.pickup_after], packed, fit)
         trip.for_shipper = _truck_appeal(truck, cargo, scale) - detour_km - timing
         added_km = max((fit.extra_m - trip.homeward_m) / 1000, _least_added_km(truck, cargo, scale))
-        trip.for_carrier = _cargo_appeal(truck, cargo) - added_km - STANDING_POINTS_PER_H * trip.standing_s / 3600
+        standing_h = max(trip.standing_s / 3600, _least_standing_h(truck, cargo, scale))
+        trip.for_carrier = _cargo_appeal(truck, cargo) - added_km - STANDING_POINTS_PER_H * standing_h
 
 
 @entry

@@ -112,12 +112,17 @@ def _least_hours(truck: TruckSketch, a: Vector, b: Vector, scale: Scale) -> Sing
 
 
 @inlined
+def earliest_hours(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> tuple[Single, Single]:
+    """Before when the truck cannot be at the pickup, and at the delivery."""
+    arrives_h = truck.free_from_h + _least_hours(truck, truck.start, cargo.origin, scale) - _SLACK_H
+    loads_h = max(arrives_h, cargo.pickup_from_h - _SLACK_H)
+    return arrives_h, loads_h + _least_hours(truck, cargo.origin, cargo.destination, scale)
+
+
+@inlined
 def certain_faults(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
     """How many rules the pair breaks wherever the cargo is placed. An empty slot or an expired listing counts two."""
-    arrives_h = truck.free_from_h + _least_hours(truck, truck.start, cargo.origin, scale) - _SLACK_H
-    delivers_h = max(arrives_h, cargo.pickup_from_h - _SLACK_H) + _least_hours(
-        truck, cargo.origin, cargo.destination, scale
-    )
+    arrives_h, delivers_h = earliest_hours(truck, cargo, scale)
     late = (arrives_h > cargo.pickup_to_h) | (delivers_h > min(cargo.deliver_by_h, truck.free_to_h))
     gone = (truck.free_to_h + _SLACK_H < scale.now_h) | (cargo.pickup_to_h + _SLACK_H < scale.now_h)
     return (

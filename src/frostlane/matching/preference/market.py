@@ -1,9 +1,10 @@
 """The deals between shippers and one kind of partner, and the evidence that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from frostlane.freight.growing import grown
 from frostlane.matching.preference.evidence import EVIDENCE, Evidence, measures_of
 from frostlane.matching.preference.kernels import chains, weigh
 from frostlane.matching.preference.kernels.chains import Array
@@ -28,7 +29,7 @@ class Market:
         self._older = np.empty((0, chains.CHAINS), np.int32)
         self._marked = np.empty(0, np.bool_)
         self._booked = np.zeros(0, np.bool_)
-        self.newest = np.full((chains.CHAINS, chains.BUCKETS), chains.END, np.int32)
+        self._newest = np.full((chains.CHAINS, chains.BUCKETS), chains.END, np.int32)
         self._pair_busy_until = np.full(chains.BUCKETS, -np.inf)
 
     @property
@@ -43,11 +44,11 @@ class Market:
         if not len(records):
             return
         start, stop = self._size, self._size + len(records)
-        self._deals, self._older, self._marked = (_with_room(a, stop) for a in (self._deals, self._older, self._marked))
+        self._deals, self._older, self._marked = (grown(a, stop) for a in (self._deals, self._older, self._marked))
         self._deals[start:stop] = records
-        chains.link(self._deals, start, stop, self.newest, self._older, self._pair_busy_until)
+        chains.link(self._deals, start, stop, self._newest, self._older, self._pair_busy_until)
         self._size, self._latest_day = stop, max(self._latest_day, records["day"].max())
-        self._booked = _with_room(self._booked, records["partner"].max() + 1)
+        self._booked = grown(self._booked, records["partner"].max() + 1)
         self._booked[records["partner"][np.maximum(records["shipper_weight"], records["partner_weight"]) == 1]] = True
 
     def refresh_peers(self) -> None:
@@ -57,12 +58,13 @@ class Market:
         return np.flatnonzero(self._booked)
 
     def has_booked(self, partners: Array) -> Array:
-        self._booked = _with_room(self._booked, partners.max(initial=0) + 1)
+        self._booked = grown(self._booked, partners.max(initial=0) + 1)
         return self._booked[partners]
 
-    def latest(self, chain: int, company: int, depth: int) -> Array:
-        """The positions of a company's newest deals. A few may be another company's."""
-        return chains.follow(self.newest, self._older, chain, company, depth)
+    def latest(self, chain: int, depths: Mapping[int, int]) -> Array:
+        """The positions of each of these companies' newest deals, up to its depth. A few may be another company's."""
+        wanted = np.array([(chain, company, depth) for company, depth in depths.items()], np.int64)
+        return chains.follow(self._newest, self._older, wanted.reshape(-1, 3))
 
     def evidence_for_partners(self, shipper: int, lane: Array, day: float, partners: Array) -> Array:
         """The sums of each kind of evidence (rows) for each of `partners` (columns)."""
@@ -71,7 +73,9 @@ class Market:
         slots[partners] = np.arange(spare)
         sums = np.zeros((len(self._measures), spare + 1), np.float32)
         if self._size:
-            found = chains.gather(self.newest, self._older, self._marked, shipper, self.peers.of_shipper(shipper), lane)
+            found = chains.gather(
+                self._newest, self._older, self._marked, shipper, self.peers.of_shipper(shipper), lane
+            )
             log = self._deals, self._older, found, self._measures, self.peers[:]
             weigh.weigh_partners(*log, shipper, lane, self._clock(day), slots, sums)
         return sums.take(slots[partners], axis=1)
@@ -80,12 +84,9 @@ class Market:
         """The same sums for each load (columns), as the partner sees them."""
         sums = np.zeros((len(self._measures), len(shippers)), np.float32)
         if self._size:
-            of_peers = (
-                self.latest(chains.PARTNER, peer, _DEALS_OF_A_PEER_FOR_LOADS)
-                for peer in self.peers.of_partner(partner).tolist()
-                if peer != chains.END
-            )
-            found = np.concatenate([self.latest(chains.PARTNER, partner, _OWN_DEALS_FOR_LOADS), *of_peers])
+            peers = (peer for peer in self.peers.of_partner(partner).tolist() if peer != chains.END)
+            depths = dict.fromkeys(peers, _DEALS_OF_A_PEER_FOR_LOADS) | {partner: _OWN_DEALS_FOR_LOADS}
+            found = self.latest(chains.PARTNER, depths)
             log = self._deals, self._older, found, self._measures, self.peers[:]
             weigh.weigh_loads(*log, partner, shippers, lanes, self._clock(day), sums)
         return sums
@@ -93,11 +94,3 @@ class Market:
     def _clock(self, day: float) -> float:
         # Time stops when the market does, so that a history imported from years ago still speaks.
         return float(min(day, self._latest_day + 1))
-
-
-def _with_room(array: Array, rows: int) -> Array:
-    if rows <= len(array):
-        return array
-    larger = np.zeros((rows + rows // 4, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger

@@ -1,6 +1,5 @@
 """Predicting the stars that one company would give another, with whichever algorithm errs least on this site."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +22,6 @@ _FEWEST_RATINGS_TO_COMPARE = 30
 _UNTIL_COMPARED = "item-knn"
 # Neighbours are found when fitting, so that a page does not wait for similarities.
 _NEIGHBOURS_KEPT = 200
-_ASKERS_REMEMBERED = 512
 _FOLDS = 5
 _MOST_HELD_OUT = 5000
 
@@ -79,7 +77,6 @@ class Stars:
     def __init__(self, settings: Settings, report: StarReport, models: dict[Side, Model]) -> None:
         self.settings, self.report, self.models = settings, report, models
         self._positions = {rater: _positions_of_the_rated(model.ratings) for rater, model in models.items()}
-        self._predicted = functools.lru_cache(_ASKERS_REMEMBERED)(functools.partial(_own_ratings, models))
         for model in models.values():
             # A model prepares itself at its first prediction, and no page should wait for that.
             model.predict_positions(np.zeros(1, np.int64), np.zeros(1, np.int64))
@@ -100,23 +97,15 @@ class Stars:
         """The asker's own average where it has rated a company, otherwise a prediction; NaN if nobody has."""
         if rater not in self.models:
             return np.full(len(companies), np.nan)
-        model, known = self.models[rater], self._predicted(rater, asker)
-        items = self._positions[rater].take(companies, mode="clip")
-        if len(missing := items[known[items] == 0]):
-            user = model.ratings.users.position(asker)
-            known[missing] = model.predict_positions(np.full(len(missing), user), missing)
-        return known[items].astype(np.float64)
-
-
-def _own_ratings(models: dict[Side, Model], rater: Side, asker: int) -> Array:
-    """A row for an asker's stars by position, with 0 where they are yet to be predicted, and NaN at position -1."""
-    ratings = models[rater].ratings
-    row = np.zeros(len(ratings.items) + 1, np.float32)
-    row[-1] = np.nan
-    if (user := ratings.users.position(asker)) >= 0:
-        own = ratings.by_user.window(user, user + 1)
-        row[own.columns] = own.values
-    return row
+        model, items = self.models[rater], self._positions[rater].take(companies, mode="clip")
+        ratings, user = model.ratings, model.ratings.users.position(asker)
+        stars = model.predict_positions(np.full(len(items), user), items)
+        if user >= 0:
+            own = ratings.by_user.window(user, user + 1)
+            places = own.columns.searchsorted(items).clip(max=len(own.columns) - 1)
+            stars = np.where(own.columns[places] == items, own.values[places], stars)
+        stars[items < 0] = np.nan
+        return stars
 
 
 def _positions_of_the_rated(ratings: Ratings) -> Array:

@@ -77,6 +77,7 @@ def _booked_elsewhere(kind: str) -> Exists:
     column, or_equal = ("truck", "") if kind == Truck.kind else ("store", "e")
     twin = {
         f"{column}__asset": OuterRef("asset"),
+        f"{column}__company": OuterRef("company"),
         f"{column}__available_from__lt{or_equal}": OuterRef("available_to"),
         f"{column}__available_to__gt{or_equal}": OuterRef("available_from"),
     }

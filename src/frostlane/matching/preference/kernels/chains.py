@@ -48,7 +48,6 @@ MARKET_DEPTH = 256
 PLACE_DEPTH = 128
 PEER_DEPTH = 32
 PEERS = 8
-MOST_GATHERED = OWN_DEPTH + MARKET_DEPTH + 10 * PLACE_DEPTH + PEERS * PEER_DEPTH
 
 
 @kernel
@@ -92,21 +91,33 @@ def link(deals: Array, start: int, stop: int, newest: Array, older: Array, pair_
 
 
 @kernel
-def follow(newest: Array, older: Array, chain: int, key: int, depth: int) -> Array:
-    """The newest `depth` deals of a chain."""
-    found, count = np.empty(depth, np.int32), 0
-    index = newest[chain, key & (BUCKETS - 1)]
-    while index != END and count < depth:
-        found[count] = index
-        count += 1
-        index = older[index, chain]
+def follow(newest: Array, older: Array, wanted: Array) -> Array:
+    """The newest deals of some chains. Each row of `wanted` is a chain, a key, and how many deals at most.
+
+    Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap.
+    """
+    walks, most = wanted.copy(), 0
+    for walk in range(len(walks)):
+        walks[walk, 1] = newest[walks[walk, 0], walks[walk, 1] & (BUCKETS - 1)]
+        most += walks[walk, 2]
+    found, count, going = np.empty(most, np.int32), 0, len(walks)
+    while going:
+        still_going = 0
+        for walk in range(going):
+            chain, index, left = walks[walk, 0], walks[walk, 1], walks[walk, 2]
+            if index != END and left:
+                found[count] = index
+                walks[still_going, 0], walks[still_going, 2] = chain, left - 1
+                walks[still_going, 1] = older[index, chain]
+                count, still_going = count + 1, still_going + 1
+        going = still_going
     return found[:count]
 
 
 @kernel
-def _without_repeats(found: Array, count: int, marked: Array) -> int:
+def _without_repeats(found: Array, marked: Array) -> Array:
     kept = 0
-    for position in range(count):
+    for position in range(len(found)):
         index = found[position]
         if not marked[index]:
             marked[index] = True
@@ -114,7 +125,7 @@ def _without_repeats(found: Array, count: int, marked: Array) -> int:
             kept += 1
     for position in range(kept):
         marked[found[position]] = False
-    return kept
+    return found[:kept]
 
 
 @kernel
@@ -132,17 +143,4 @@ def gather(newest: Array, older: Array, marked: Array, shipper: int, peers: Arra
     for peer in peers:
         if peer != END:
             wanted.append((SHIPPER, np.int64(peer), PEER_DEPTH))
-    heads = np.empty(len(wanted), np.int32)
-    for place, (chain, key, _) in enumerate(wanted):
-        heads[place] = newest[chain, key & (BUCKETS - 1)]
-    found, count = np.empty(MOST_GATHERED, np.int32), 0
-    # Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap. Only the
-    # first two chains are followed past `PLACE_DEPTH`.
-    for step in range(OWN_DEPTH):
-        for place in range(len(wanted) if step < PLACE_DEPTH else 2):
-            chain, _, depth = wanted[place]
-            if heads[place] != END and step < depth:
-                found[count] = heads[place]
-                count += 1
-                heads[place] = older[heads[place], chain]
-    return found[: _without_repeats(found, count, marked)]
+    return _without_repeats(follow(newest, older, np.array(wanted)), marked)

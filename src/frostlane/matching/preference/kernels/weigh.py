@@ -7,6 +7,7 @@ fade(x) = 1/(1 + x/scale)². The tail is long on purpose: where nothing is near 
 import numpy as np
 
 from frostlane._compiled import kernel
+from frostlane.freight.kernels.layout import inlined
 from frostlane.matching.preference.kernels.chains import END, MARKET, PRIVATE, Array, Scalar
 
 # Whose deals a kind of evidence reads.
@@ -71,7 +72,7 @@ def _closeness(measure: Scalar, km2: Array, n: int) -> Scalar:
     return _fade(at_origin * at_destination)
 
 
-@kernel
+@inlined
 def likeness_of(peers: Array, similarities: Array, company: Scalar, other: Scalar) -> Scalar:
     likeness = _ZERO
     if company < len(peers):
@@ -93,8 +94,31 @@ def _weights_for_shipper(deals: Array, older: Array, found: Array, shipper: int,
             weights[EVERYONE, n] = weights[SIMILAR_PARTNERS, n] = deal.shipper_weight == 1
         elif older[index, MARKET] != PRIVATE:
             weights[EVERYONE, n] = weights[SIMILAR_PARTNERS, n] = 1
-            weights[SIMILAR_SHIPPERS, n] = likeness_of(peers, alike, shipper, np.int64(deal.shipper))
+            weights[SIMILAR_SHIPPERS, n] = likeness_of(peers, alike, shipper, deal.shipper)
     return weights
+
+
+@kernel
+def _led_by_asked(deals: Array, found: Array, slots: Array, spare: int) -> tuple[Array, int]:
+    """The deals of the partners that are asked about, then all the deals; and where those begin."""
+    both, asked = np.empty(2 * len(found), np.int32), 0
+    for index in found:
+        both[asked] = index
+        asked += slots[deals[index].partner] != spare
+    for n, index in enumerate(found):
+        both[asked + n] = index
+    return both[: asked + len(found)], asked
+
+
+@inlined
+def _spread(deals: Array, found: Array, said: Array, peers: Array, alike: Array, slots: Array, sums: Array) -> None:
+    """Let each deal speak for the partners that are like its own."""
+    for n in range(len(found)):
+        partner = deals[found[n]].partner
+        if said[n] > _WORTH_SPREADING and partner < len(peers):
+            for rank in range(peers.shape[1]):
+                if peers[partner, rank] != END:
+                    sums[slots[peers[partner, rank]]] += said[n] * alike[partner, rank]
 
 
 @kernel
@@ -110,27 +134,24 @@ def weigh_partners(
     slots: Array,
     evidence: Array,
 ) -> None:
-    """Add the `found` deals to `evidence[measure, slots[partner]]`. Partners not asked about share a spare slot."""
+    """Add the `found` deals to `evidence[measure, slots[partner]]`. Partners not asked about share the last slot."""
     shipper_peers, shippers_alike, partner_peers, partners_alike = peers
-    ends, ages = _columns(deals, found, today)
-    km2 = np.empty((4, len(found)), np.float32)
+    listed, asked = _led_by_asked(deals, found, slots, evidence.shape[1] - 1)
+    ends, ages = _columns(deals, listed, today)
+    km2 = np.empty((4, len(listed)), np.float32)
     _measure_distances(ends, lane, km2)
-    weights = _weights_for_shipper(deals, older, found, shipper, shipper_peers, shippers_alike)
-    partners = np.empty(len(found), np.uint32)
-    for n, index in enumerate(found):
-        partners[n] = deals[index].partner
-    said = np.empty(len(found), np.float32)
+    weights = _weights_for_shipper(deals, older, listed, shipper, shipper_peers, shippers_alike)
+    said = np.empty(len(listed), np.float32)
     for row in range(len(measures)):
         measure = measures[row]
-        for n in range(len(found)):
+        spreads = measure.source == SIMILAR_PARTNERS
+        for n in range(len(listed) if spreads else asked):
             said[n] = weights[measure.source, n] * _fade(_ONE + ages[n] * measure.per_day) * _closeness(measure, km2, n)
-        for n, partner in enumerate(partners):
-            if measure.source != SIMILAR_PARTNERS:
-                evidence[row, slots[partner]] += said[n]
-            elif said[n] > _WORTH_SPREADING and partner < len(partner_peers):
-                for rank, peer in enumerate(partner_peers[partner]):
-                    if peer != END:
-                        evidence[row, slots[peer]] += said[n] * partners_alike[partner, rank]
+        if spreads:
+            _spread(deals, listed[asked:], said[asked:], partner_peers, partners_alike, slots, evidence[row])
+        else:
+            for n in range(asked):
+                evidence[row, slots[deals[listed[n]].partner]] += said[n]
 
 
 @kernel
@@ -142,7 +163,7 @@ def _weights_for_partner(deals: Array, older: Array, found: Array, partner: int,
             weights[EVERYONE, n] = weights[OWN, n] = weights[SIMILAR_SHIPPERS, n] = max(deal.partner_weight, _ZERO)
             weights[OBJECTIONS, n] = max(-deal.partner_weight, _ZERO)
         elif older[index, MARKET] != PRIVATE:
-            weights[SIMILAR_PARTNERS, n] = likeness_of(peers, alike, partner, np.int64(deal.partner))
+            weights[SIMILAR_PARTNERS, n] = likeness_of(peers, alike, partner, deal.partner)
     return weights
 
 
