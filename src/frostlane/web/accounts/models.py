@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
-from django.db import DatabaseError, models
+from django.db import DatabaseError, connection, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -78,6 +78,12 @@ class User(AbstractUser):
         return self.is_dispatcher or (company_id is not None and company_id == self.company_id)
 
 
+# The dates are read only if they are asked for.
+_USER_FIELDS = [field for field in User._meta.concrete_fields if not isinstance(field, models.DateTimeField)]
+_TOKENS_USER = f"""SELECT t.last_used_on = %s, {", ".join(f"u.{field.column}" for field in _USER_FIELDS)}
+    FROM accounts_apitoken t JOIN accounts_user u ON u.id = t.user_id WHERE t.digest = %s AND u.is_active"""
+
+
 class ApiTokens(models.Manager["ApiToken"]):
     def issue(self, user: User, name: str) -> str:
         """A new token. Only its hash is kept, so this is the one time that it can be shown."""
@@ -88,15 +94,17 @@ class ApiTokens(models.Manager["ApiToken"]):
     def user_of(self, secret: str) -> User | None:
         """Every API call starts here, and the ORM takes longer to build this query than the database to answer it."""
         digest, today = digest_of(secret), timezone.now().date()
-        query = (
-            "SELECT u.*, t.last_used_on = %s AS used_today FROM accounts_apitoken t "
-            "JOIN accounts_user u ON u.id = t.user_id WHERE t.digest = %s AND u.is_active"
-        )
-        user = next(iter(User.objects.raw(query, [today.isoformat(), digest])), None)
-        if user and not vars(user)["used_today"]:
+        with connection.cursor() as cursor:
+            cursor.execute(_TOKENS_USER, [today.isoformat(), digest])
+            row = cursor.fetchone()
+        if row is None:
+            return None
+        used_today, *values = row
+        if not used_today:
             with suppress(DatabaseError):  # Reading goes on while the disk is full.
                 self.filter(digest=digest).update(last_used_on=today)
-        return user
+        values = [field.to_python(value) for field, value in zip(_USER_FIELDS, values, strict=True)]
+        return User.from_db(self.db, [field.attname for field in _USER_FIELDS], values)
 
 
 class ApiToken(models.Model):

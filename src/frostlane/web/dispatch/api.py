@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import pydantic_core
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 from ninja import Field, Query, Router, Status
 from ninja.pagination import paginate
 
@@ -37,6 +37,12 @@ def _open_wants(request: SignedIn, board: Board, kind: str, pk: int) -> list[Wan
     return list(listings)
 
 
+@functools.cache
+def _translator(language: str) -> figures.Translate:
+    """`gettext` for whoever speaks this language. It would look up the language again for each of a hundred reasons."""
+    return functools.cache(gettext)
+
+
 def _answer(items: list[dict[str, Any]]) -> HttpResponse:
     """Checking our own figures against the schema again would take longer than finding them, so tests do that."""
     for item in items:
@@ -48,7 +54,7 @@ def _add_operations(kind: str) -> None:
     @router.get(f"/{kind}/{{int:id}}/matches", response=schemas.MatchesOut, operation_id=f"match_{kind}")
     def matches(request: SignedIn, id: int, limit: Limit = 20) -> HttpResponse:
         """The listings that fit, best first, with reasons. For a cargo: trucks, then cold stores."""
-        board, translate = live.current(), functools.cache(gettext)
+        board, translate = live.current(), _translator(get_language())
         found = (suggesting.matches(board, want, id, limit) for want in _open_wants(request, board, kind, id))
         return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
 

@@ -11,7 +11,7 @@ from frostlane.matching.board import Board
 from frostlane.matching.results import Want
 from frostlane.web.batches import batches
 from frostlane.web.deals.models import Deal
-from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Store, Truck
+from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Store, Truck
 
 KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "cargo", Want.STORES: "cargo"}
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
@@ -21,11 +21,12 @@ _LARGE_BOARD = 10_000
 
 def load_all(board: Board) -> None:
     """The collector is told to look at each new object once. Left alone, it would take a quarter of the time."""
+    locations: dict[int, Location] = {}
     gc.disable()
     try:
         for kind, model in KINDS.items():
             for keys in batches(sorted(model.objects.live().values_list("pk", flat=True))):
-                _read(board, kind, keys)
+                _read(board, kind, keys, locations)
                 gc.collect(generation=0)
     finally:
         gc.enable()
@@ -37,17 +38,27 @@ def load_all(board: Board) -> None:
 def reload(board: Board, kind: str, keys: Collection[int]) -> None:
     """Read these listings again, and take down those that are no longer open."""
     for some in batches(sorted(keys)):
-        _read(board, kind, some)
+        _read(board, kind, some, {})
 
 
-def _read(board: Board, kind: str, keys: list[int]) -> None:
+def _read(board: Board, kind: str, keys: list[int], locations: dict[int, Location]) -> None:
     rows = _rows(kind, keys)
+    _set_places(rows, KINDS[kind].places, locations)
     values = {row.pk: row.to_domain() for row in rows}
     for want in WANTS[kind]:
         wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
         board.put(want, list(wanting.values()))
         for key in set(keys) - wanting.keys():
             board.remove(want, str(key))
+
+
+def _set_places(rows: list[Any], ends: tuple[str, ...], known: dict[int, Location]) -> None:
+    """Few places recur in many listings, so each is read once. `known` keeps them from one call to the next."""
+    for end in ends:
+        keys = [getattr(row, f"{end}_id") for row in rows]
+        known |= Location.objects.in_bulk(set(keys) - known.keys() - {None})
+        for row, key in zip(rows, keys, strict=True):
+            setattr(row, end, known.get(key))
 
 
 def with_twins(kind: str, keys: Collection[int]) -> set[int]:
@@ -65,7 +76,9 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
 
 def _rows(kind: str, keys: list[int]) -> list[Any]:
     listings = KINDS[kind].objects
-    rows: list[Any] = list(listings.filter(pk__in=keys, closed_at=None).order_by("pk").for_domain())
+    rows: list[Any] = list(
+        listings.filter(pk__in=keys, closed_at=None).order_by("pk").for_domain().select_related(None)
+    )
     if kind == Cargo.kind or not (with_asset := [row.pk for row in rows if row.asset]):
         return rows
     taken = set(listings.filter(_booked_elsewhere(kind), pk__in=with_asset).values_list("pk", flat=True))
