@@ -38,6 +38,16 @@ def market(options: argparse.Namespace) -> None:
     print(json.dumps(measure(options.loads, options.trucks, options.seconds, options.seed)))
 
 
+def pages(options: argparse.Namespace) -> None:
+    from frostlane.web import launch
+
+    launch.configure(options.folder)
+    launch.migrate()
+    from benchmarks.planner.pages import measure
+
+    measure()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.planner", description=__doc__)
     commands = parser.add_subparsers(required=True)
@@ -46,6 +56,7 @@ def main() -> None:
         run: "Run solvers on a folder of instances. Cases already in the results file are skipped.",
         report: "Print the results as a table.",
         market: "Plan a synthetic cold-chain market on every core, and print time, memory and loads placed.",
+        pages: "Time choosing, editing, exporting and booking a 1,000-load plan on the site.",
     }
     parsers = {}
     for command, text in helps.items():
@@ -56,6 +67,7 @@ def main() -> None:
     for command in (run, report):
         parsers[command].add_argument("folder", type=Path, help="instances, with their bks.dat or bks.csv")
         parsers[command].add_argument("--results", type=Path, default=Path("planner-results.jsonl"))
+    parsers[pages].add_argument("folder", type=Path, help="for a throwaway site")
     parsers[solve].add_argument("file", type=Path)
     everyone = [*runs.PEERS, runs.OURS, runs.SPRINT]
     parsers[run].add_argument("--solvers", nargs="+", choices=everyone, default=everyone)

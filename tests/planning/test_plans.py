@@ -185,7 +185,7 @@ def test_cargo_that_no_truck_can_take_says_why():
         cargo("far", origin=GUANGZHOU),
         cargo("stay", storage_only=True),
     ]
-    expected = {"heavy": ("weight",), "tuna": ("temperature",), "far": ("time",)}
+    expected = {"heavy": ("weight",), "tuna": ("temperature",), "far": ("time",), "stay": ("storage_only",)}
     assert reasons(solve(problem(loads, [truck()]), QUICK)) == expected
     assert reasons(solve(problem(loads[:1], []), QUICK)) == {"heavy": ("no_truck",)}
     assert solve(problem([], [truck()]), QUICK).plan == Plan()

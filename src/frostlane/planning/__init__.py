@@ -1,8 +1,9 @@
 """Many loads onto many trucks (配载)."""
 
-from frostlane.planning.evaluation import evaluate, move
+from frostlane.planning.evaluation import evaluate, move, outline
 from frostlane.planning.homeward import WayHome, ways_home
 from frostlane.planning.problem import Plan, PlannedStop, Problem, Route
+from frostlane.planning.reasons import explain
 from frostlane.planning.result import BASELINE, Footprint, LeftOut, Result, Share, Trip
 from frostlane.planning.search import Effort
 from frostlane.planning.solver import Progress, load_kernels, solve
@@ -23,9 +24,11 @@ __all__ = [
     "Trip",
     "WayHome",
     "evaluate",
+    "explain",
     "from_json",
     "load_kernels",
     "move",
+    "outline",
     "solve",
     "to_json",
     "ways_home",

@@ -10,16 +10,33 @@ from frostlane.freight.packing import home_of
 from frostlane.freight.roads import Roads
 from frostlane.freight.schedules import Schedule
 from frostlane.planning.problem import Plan, Problem, Route, repeated
-from frostlane.planning.reasons import left_out
-from frostlane.planning.result import Footprint, Result, Share, Trip
+from frostlane.planning.reasons import explain
+from frostlane.planning.result import Footprint, LeftOut, Result, Share, Trip
 from frostlane.text import Text
 
 
 def evaluate(problem: Problem, plan: Plan) -> Result:
     """Times, loads, costs and broken rules of each trip, and why the other cargo is not on one."""
+    result = outline(problem, plan)
+    return replace(result, unplanned=explain(problem, result, [left.cargo for left in result.unplanned]))
+
+
+def outline(problem: Problem, plan: Plan, earlier: Result | None = None) -> Result:
+    """As `evaluate`, but the cargo that is left out has no reasons yet.
+
+    Trips that are the same as in an `earlier` result for this problem are taken from it, so an edit takes little time.
+    """
     roads, routes = problem.roads(), _stops_by_truck(problem, plan)
-    trips = tuple(_trip(truck, routes[truck.id], roads, problem) for truck in problem.trucks if truck.id in routes)
-    return Result(plan=plan, trips=trips, unplanned=left_out(problem, routes, roads))
+    unchanged = {one.truck for one in set(earlier.plan.routes).intersection(plan.routes)} if earlier else set()
+    known = {trip.truck: trip for trip in earlier.trips if trip.truck in unchanged} if earlier else {}
+    trips = tuple(
+        known.get(truck.id) or _trip(truck, routes[truck.id], roads, problem)
+        for truck in problem.trucks
+        if truck.id in routes
+    )
+    planned = {stop.cargo.id for stops in routes.values() for stop in stops}
+    unplanned = tuple(LeftOut(one.id, ()) for one in problem.cargo if one.id not in planned)
+    return Result(plan=plan, trips=trips, unplanned=unplanned)
 
 
 def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> Plan:
@@ -29,16 +46,19 @@ def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> P
     what that breaks.
     """
     cargo = problem.cargo_by_id(cargo_id)
-    routes = {
+    routes = _stops_by_truck(problem, plan)
+    changed = {
         id: tuple(stop for stop in stops if stop.cargo.id != cargo_id)
-        for id, stops in _stops_by_truck(problem, plan).items()
+        for id, stops in routes.items()
+        if any(stop.cargo.id == cargo_id for stop in stops)
     }
     if truck_id is not None:
         truck = problem.truck_by_id(truck_id)
-        loaded = replace(truck, stops=routes.get(truck_id, truck.stops))
-        routes[truck_id] = route.force(cargo, loaded, problem.roads(), problem.now)
-    used = (truck for truck in problem.trucks if len(routes.get(truck.id, ())) > len(truck.stops))
-    return Plan(tuple(Route.of(truck.id, routes[truck.id]) for truck in used))
+        loaded = replace(truck, stops=(routes | changed).get(truck_id, truck.stops))
+        changed[truck_id] = route.force(cargo, loaded, problem.roads(), problem.now)
+    after = {one.truck: one for one in plan.routes} | {id: Route.of(id, stops) for id, stops in changed.items()}
+    used = (truck for truck in problem.trucks if truck.id in after and len(after[truck.id].stops) > len(truck.stops))
+    return Plan(tuple(after[truck.id] for truck in used))
 
 
 def _stops_by_truck(problem: Problem, plan: Plan) -> dict[str, tuple[Stop, ...]]:
@@ -46,10 +66,10 @@ def _stops_by_truck(problem: Problem, plan: Plan) -> dict[str, tuple[Stop, ...]]
         raise InputError(Text("Truck %(truck)s is there twice.", truck=twice[0]))
     if twice := repeated(stop.cargo for one in plan.routes for stop in one.stops if stop.action == "pickup"):
         raise InputError(Text("Cargo %(cargo)s is there twice, or is booked already.", cargo=twice[0]))
-    open_cargo = {one.id: one for one in problem.to_carry}
+    open_cargo, trucks = {one.id: one for one in problem.to_carry}, {one.id: one for one in problem.trucks}
     routes = {}
     for one in plan.routes:
-        truck = problem.truck_by_id(one.truck)
+        truck = trucks.get(one.truck) or problem.truck_by_id(one.truck)
         booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
         stops = tuple(
             booked.get((stop.cargo, stop.action))

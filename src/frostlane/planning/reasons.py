@@ -9,13 +9,15 @@ from frostlane.freight import costs, route
 from frostlane.freight.kernels.layout import Records
 from frostlane.freight.listings import Cargo, Stop, Truck
 from frostlane.freight.packing import Atlas, Fleet, name_of, pack_cargo
-from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
 from frostlane.planning.kernels.tables import nearest_truck
 from frostlane.planning.market import extra_distances, rates
 from frostlane.planning.problem import Problem
-from frostlane.planning.result import LeftOut
+from frostlane.planning.result import LeftOut, Result
 from frostlane.text import Text
+
+_NO_TRUCK = Violation("no_truck", 1, "truck", Text("There are no trucks to plan with."))
+_STORAGE_ONLY = Violation("storage_only", 0, "truck", Text("It wants only a cold store."))
 
 
 class _Offers:
@@ -58,22 +60,29 @@ class _Offers:
         return Violation("unprofitable", cost_fen - price_fen, "fen", text)
 
 
-def left_out(problem: Problem, routes: Mapping[str, tuple[Stop, ...]], roads: Roads) -> tuple[LeftOut, ...]:
-    """A cargo that some truck could have taken is told what in the plan is in its way; any other, what no truck has."""
-    planned = {stop.cargo.id for stops in routes.values() for stop in stops}
-    cargo = [one for one in problem.to_carry if one.id not in planned]
+def explain(problem: Problem, result: Result, cargo_ids: Sequence[str]) -> tuple[LeftOut, ...]:
+    """Why these loads are not in the plan."""
+    wanted = set(cargo_ids)
+    cargo = [one for one in problem.to_carry if one.id in wanted]
+    reasons: dict[str, tuple[Violation, ...]] = dict.fromkeys(cargo_ids, (_STORAGE_ONLY,))
     if not problem.trucks:
-        reason = Violation("no_truck", 1, "truck", Text("There are no trucks to plan with."))
-        return tuple(LeftOut(one.id, (reason,)) for one in cargo)
-    if not cargo:
-        return ()
-    atlas = Atlas(roads)
+        reasons |= {one.id: (_NO_TRUCK,) for one in cargo}
+    elif cargo:
+        reasons |= _reasons(problem, {trip.truck: trip.stops for trip in result.trips}, cargo)
+    return tuple(LeftOut(id, reasons[id]) for id in cargo_ids)
+
+
+def _reasons(
+    problem: Problem, routes: Mapping[str, tuple[Stop, ...]], cargo: Sequence[Cargo]
+) -> dict[str, tuple[Violation, ...]]:
+    """A cargo that some truck could have taken is told what in the plan is in its way; any other, what no truck has."""
+    atlas = Atlas(problem.roads())
     packed = pack_cargo(cargo, atlas)
     before = _Offers(problem.trucks, cargo, packed, atlas, problem)
     loaded = [replace(truck, stops=routes.get(truck.id, truck.stops)) for truck in problem.trucks]
     after = _Offers(loaded, cargo, packed, atlas, problem)
     truck_ids = np.array([truck.id for truck in problem.trucks], object)
-    found = []
+    found = {}
     for index, one in enumerate(cargo):
         allowed = truck_ids == problem.pins[one.id] if one.id in problem.pins else np.ones(len(truck_ids), bool)
         fits = allowed & np.isfinite(after.extra_m[index])
@@ -81,5 +90,5 @@ def left_out(problem: Problem, routes: Mapping[str, tuple[Stop, ...]], roads: Ro
         reasons = [after.cheapest(index, np.flatnonzero(fits))] if fits.any() else []
         if blocked.any() and not any(reason.code == "not_chosen" for reason in reasons):
             reasons += after.refusal(index, np.flatnonzero(blocked))
-        found.append(LeftOut(one.id, tuple(reasons or before.refusal(index, np.flatnonzero(allowed)))))
-    return tuple(found)
+        found[one.id] = tuple(reasons or before.refusal(index, np.flatnonzero(allowed)))
+    return found

@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from frostlane.freight.listings import Place, TempRange
-from frostlane.web.deals import booking, offers, progress
+from frostlane.web.deals import booking, fit, offers, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services
+from frostlane.web.listings.capacity import legs
 from frostlane.web.listings.models import Location, Room, Truck
 from tests.web import builders
 from tests.web.builders import at, day, posted
@@ -74,8 +75,8 @@ def test_acceptance_runs_the_rule_again(shipper, carrier, cargo, truck):
     assert fresh(offer).state == "open" and fresh(cargo).wants_truck
 
 
-def test_one_plate_in_two_listings_is_sold_once(shipper, carrier, outsider, cargo, truck):
-    twin = posted(outsider, builders.truck(plate="豫a 12345"))
+def test_one_plate_in_two_listings_is_sold_once(shipper, carrier, cargo, truck):
+    twin = posted(carrier, builders.truck(plate="豫a 12345"))
     other = load(shipper, 1)
     offer = offers.make(shipper, other, twin, 100_000)
     deal = booking.book_now(carrier, cargo, truck)
@@ -251,3 +252,9 @@ def test_a_company_that_lost_its_verification_cannot_deal(shipper, carrier, carg
     shipper.company.save()
     with refused("unverified"):
         offers.accept(carrier, offer)
+
+
+def test_a_whole_truck_load_leaves_no_room_in_any_compartment(shipper, carrier):
+    truck = posted(carrier, builders.truck(compartments=builders.truck().compartments * 2))
+    booking.book_now(carrier, posted(shipper, builders.cargo(whole_truck=True)), truck)
+    assert [leg.free_kg for leg in legs(fit.truck_now(truck))] == [0, 0, 18_000, 18_000]

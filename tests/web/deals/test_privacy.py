@@ -3,10 +3,12 @@
 import pytest
 from django.urls import reverse
 
-from frostlane.web.deals import offers, progress, ratings
+from frostlane.web.deals import booking, offers, progress, ratings, timeline
 from frostlane.web.deals.models import Deal, Disclosure
+from tests.web import builders
+from tests.web.builders import posted
 from tests.web.conftest import make_trader
-from tests.web.deals.conftest import delivered
+from tests.web.deals.conftest import delivered, fresh
 
 
 def secrets_of(user):
@@ -84,3 +86,42 @@ def test_an_unverified_company_has_no_public_page(outsider, client_of):
     newcomer = make_trader("newcomer", verified=False)
     url = f"/companies/{newcomer.company_id}/"
     assert (client_of(outsider).get(url).status_code, client_of(newcomer).get(url).status_code) == (404, 200)
+
+
+def said_in_turn(shipper, cargo, truck, messages, prices=None):
+    prices = prices or range(1000, 1000 + len(messages))
+    made = (offers.make(shipper, cargo, truck, fen, message=text) for fen, text in zip(prices, messages, strict=True))
+    return [offer.message for offer in made]
+
+
+@pytest.mark.parametrize(
+    ("parts", "last"),
+    [
+        (["138", "1234", "5678"], "•••"),
+        (["call 138123", "and then 45678, thanks"], "and then •••, thanks"),
+        (["一三八一二", "等一下", "三四五六七八"], "•••"),
+        (["138", "1234", "5678", "5678"], "•••"),
+        (list("13812345678"), "•••"),
+    ],
+)
+def test_a_number_in_several_messages_is_never_completed(parts, last, shipper, cargo, truck):
+    assert said_in_turn(shipper, cargo, truck, parts)[-1] == last
+
+
+def test_a_number_cannot_be_completed_in_a_counter_offer_or_a_reason(shipper, carrier, cargo, truck):
+    first = offers.make(shipper, cargo, truck, 1000, message="138123")
+    answer = offers.counter(shipper, offers.counter(carrier, first, 2000, "45678"), 1500, "45678")
+    offers.withdraw(shipper, answer, "45678")
+    assert [entry.words for entry in timeline.of(answer, carrier)] == ["138123", "45678", "•••", "•••"]
+
+
+def test_haggling_is_not_taken_for_a_phone_number(shipper, cargo, truck):
+    messages = ["1500 is fair", "1400, 8 pallets at 9:30", "980 is my last word"]
+    assert said_in_turn(shipper, cargo, truck, messages, [150_000, 140_000, 98_000]) == messages
+
+
+def test_a_booking_under_anothers_plate_does_not_touch_their_listing(shipper, outsider, cargo, truck):
+    offer = offers.make(shipper, cargo, truck, 1000)
+    booking.book_now(outsider, posted(shipper, builders.cargo()), posted(outsider, builders.truck(plate=truck.plate)))
+    assert fresh(offer).is_waiting
+    assert booking.book_now(shipper, cargo, truck).truck == truck

@@ -6,6 +6,7 @@ import pytest
 from frostlane.freight.listings import Compartment, TempRange
 from frostlane.web.listings import reference, services
 from frostlane.web.listings.models import Cargo, Store, Truck, Vehicle
+from frostlane.web.listings.twins import twins_of
 from tests.web.builders import at, cargo, day, place, posted, store, truck
 from tests.web.listings.test_services import load
 
@@ -105,7 +106,7 @@ def test_two_listings_of_one_room_are_twins(client_of, keeper):
     for _ in range(2):
         client_of(keeper).post("/stores/new/", typed)
     first, second = Store.objects.order_by("pk")
-    assert list(first.twins()) == [second]
+    assert twins_of([first]) == {first.pk: [second.pk]}
 
 
 def test_the_board_filters_by_place_temperature_dates_and_size(client_of, shipper, carrier):

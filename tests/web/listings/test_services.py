@@ -8,6 +8,7 @@ from django.utils import timezone
 from frostlane.freight.listings import TempRange
 from frostlane.web.listings import changes, reference, services
 from frostlane.web.listings.models import BookedStay, BookedStop, Cargo, Change, OwnPlace, Presets
+from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
 from tests.web.builders import at, cargo, day, place, posted, store, truck
 
@@ -127,10 +128,12 @@ def test_a_store_cannot_shrink_below_its_bookings(shipper, keeper):
 
 def test_one_plate_however_written_is_one_truck(carrier, outsider):
     first = posted(carrier, truck(plate="豫A·12345"))
-    twin = posted(outsider, truck(plate="豫ａ 12345"))
+    twin = posted(carrier, truck(plate="豫ａ 12345"))
+    posted(outsider, truck(plate="豫A12345"))
     posted(carrier, truck(plate="豫A12345", available_from=at(5, 0), available_to=at(6, 0)))
-    assert list(first.twins()) == [twin]
-    assert not posted(carrier, truck()).twins()
+    assert twins_of([first]) == {first.pk: [twin.pk]}
+    unnamed = [posted(carrier, truck(plate=plate)) for plate in ("", "", "待定", "待定")]
+    assert not any(twins_of(unnamed).values())
 
 
 def test_reposting_twice_gives_one_copy(shipper):

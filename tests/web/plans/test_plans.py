@@ -3,8 +3,9 @@ import io
 import openpyxl
 import pytest
 
+from frostlane import planning
 from frostlane.freight.listings import TempRange
-from frostlane.web.deals import booking
+from frostlane.web.deals import booking, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services as listings
 from frostlane.web.plans import jobs, services
@@ -175,3 +176,39 @@ def test_scenario_6_two_loads_bring_a_truck_home(client_of, api_of, shipper, car
     plan_url = client.post(url, {"way": client.get(url).context["ways"][0]["key"]}).url
     client.post(f"{plan_url}change/", {"do": "book"})
     assert sorted(Deal.objects.values_list("cargo", flat=True)) == [first.pk, second.pk]
+
+
+def test_an_edited_plan_reads_as_if_it_were_worked_out_afresh(dispatcher, board):
+    (dumplings, meat, bananas), (large, van) = board
+    plan = planned(dispatcher, board)
+    expected = plan.result.plan
+    for load, to in [(meat, van), (dumplings, None), (bananas, large), (meat, None), (bananas, None), (meat, large)]:
+        ids = str(load.pk), to and str(to.pk)
+        expected = planning.move(plan.problem, expected, *ids)
+        services.move(plan, *ids)
+        plan = fresh(plan)
+        afresh = planning.evaluate(plan.problem, expected)
+        assert (plan.result.trips, plan.result.unplanned, plan.loads) == (afresh.trips, afresh.unplanned, afresh.loads)
+
+
+def test_typed_prices_outlast_other_edits(client_of, shipper, board):
+    dumplings, meat, _bananas = board[0]
+    plan, client = planned(shipper, board), client_of(shipper)
+    url = f"{plan.get_absolute_url()}change/"
+    assert client.post(url, {"do": "offer", f"price-{meat.pk}": "0"}).status_code == 422
+    client.post(url, {"do": f"pin {meat.pk}", "version": plan.version, f"price-{dumplings.pk}": "250/t"})
+    client.post(url, {"do": "offer", "version": fresh(plan).version, f"price-{meat.pk}": "1234.5"})
+    assert dict(Offer.objects.values_list("cargo", "price_fen")) == {dumplings.pk: 200_000, meat.pk: 123_450}
+
+
+def test_a_load_that_was_cancelled_after_planning_is_not_booked_again(dispatcher, shipper, carrier, board):
+    (dumplings, meat, _bananas), (large, _van) = board
+    deal = booking.book_now(carrier, dumplings, large)
+    plan = planned(dispatcher, ([meat], [large]))
+    progress.cancel(shipper, deal, "Not this carrier")
+    assert refusal_code(book, dispatcher, plan) == "plan_outdated"
+
+
+def test_a_truck_that_is_booked_through_another_listing_is_not_planned(dispatcher, shipper, carrier, board):
+    booking.book_now(carrier, posted(shipper, cargo()), posted(carrier, truck(plate="豫A11111")))
+    assert [one.id for one in planned(dispatcher, board).problem.trucks] == [str(board[1][1].pk)]

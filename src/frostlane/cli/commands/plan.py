@@ -53,8 +53,6 @@ def plan(
     reader = sheets.Reader(now, skip_bad, answer, encoding)
     roads = files.prepare(reader, places, distances, goods, preset)
     loads, fleet = tuple(reader.read(cargo, intake.CARGO)), tuple(reader.read(trucks, intake.TRUCKS))
-    if stored := [one.id for one in loads if one.storage_only]:
-        note(f"Not planned, since they want only a cold store: {', '.join(stored)}.")
     if late := [one.id for one in loads if not one.storage_only and one.pickup_to < reader.now]:
         files.note_expired("cargo", late, reader.now)
     if gone := [one.id for one in fleet if one.available_to < reader.now]:
@@ -87,13 +85,15 @@ def _check_target(out: Path, inputs: list[Path | None]) -> None:
 
 def _refuse_twins(trucks: "Sequence[Truck]") -> None:
     """One truck in two rows would be sent two ways at once."""
+    from frostlane.freight.names import plain_plate
+
     latest: dict[str, Truck] = {}
     for truck in sorted(trucks, key=lambda truck: truck.available_from):
-        plate = "".join(filter(str.isalnum, truck.plate)).upper()
+        plate = plain_plate(truck.plate)
         if plate in latest and latest[plate].available_to > truck.available_from:
             twins = f"{latest[plate].id} and {truck.id}"
             raise InputError(f"Trucks {twins} both have the plate {truck.plate}, and their hours overlap. Keep one.")
-        if plate:
+        if any(map(str.isdigit, plate)):
             latest[plate] = truck
 
 

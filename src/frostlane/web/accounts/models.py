@@ -148,3 +148,12 @@ class Invitation(models.Model):
     @property
     def expires_at(self) -> datetime:
         return self.created_at + self.LIFETIME
+
+
+class Turn(models.Model):
+    """A row for one company's writers to queue on. Nothing refers to it."""
+
+    company = models.OneToOneField(Company, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.company_id)

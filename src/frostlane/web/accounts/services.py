@@ -21,6 +21,7 @@ from frostlane.web import limits
 from frostlane.web.accounts import mail
 from frostlane.web.accounts.forms import CompanyForm, NewCompanyForm, NewUserForm, ProfileForm
 from frostlane.web.accounts.models import ApiToken, Company, Invitation, User, digest_of
+from frostlane.web.accounts.turns import turn_of
 from frostlane.web.refusals import Refusal
 
 MOST_TOKENS = 100
@@ -119,8 +120,8 @@ def team_of(user: User) -> QuerySet[User]:
 @contextmanager
 def _changing_member(manager: User, member_id: int) -> Iterator[User]:
     """Nobody changes their own place, and managers take turns, so a company always keeps one."""
-    with transaction.atomic():
-        Company.objects.select_for_update().get(pk=company_of(manager).pk)
+    get_object_or_404(team_of(manager), pk=member_id)  # A stranger is turned away before anything is written.
+    with turn_of(company_of(manager)):
         member = get_object_or_404(team_of(manager), pk=member_id)
         managed_company(get_object_or_404(team_of(manager), pk=manager.pk))
         if member == manager:

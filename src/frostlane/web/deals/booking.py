@@ -5,6 +5,7 @@ cargo with a conditional update.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -13,11 +14,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from frostlane.freight import listings as domain
+from frostlane.freight import storage
 from frostlane.freight.roads import Roads
 from frostlane.web.accounts.models import User
-from frostlane.web.deals import capacity, fit, history, journal, overrides, pricing, rivals, sides
-from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
-from frostlane.web.listings import changes, reference
+from frostlane.web.deals import fit, pricing, sealing, sides
+from frostlane.web.deals.models import Deal, Provider, Side, pairing
+from frostlane.web.listings import reference
 from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import Cargo
 from frostlane.web.refusals import Refusal
@@ -97,26 +99,20 @@ def book(
     load = fit.waived(cargo.to_domain()) if override else cargo.to_domain()
     loaded = fit.provider_now(provider)
     if isinstance(loaded, domain.Truck):
-        stops = _stops_with(load, loaded, plan, roads, now)
-        deal = seal(user, side, new_deal(cargo, provider, roads, **terms))
-        capacity.set_stops(loaded, stops, roads, deal.revision)
-        deal.refresh_from_db()
+        stay, trucks = None, [replace(loaded, stops=_stops_with(load, loaded, plan, roads, now))]
     else:
-        found = fit.check(load, loaded, roads, now)
-        fit.require_fit(found.violations)
-        assert found.quote is not None
-        deal = seal(user, side, new_deal(cargo, provider, roads, found.quote.stay, **terms))
-        capacity.stay_row(deal).save()
-    if load.mixing_override:
-        overrides.record(deal, user if override else cargo.posted_by, override, roads, now)
-    rivals.close_after_booking([cargo], provider, roads, now)
-    changes.record("booked", cargo, provider)
+        quote = storage.quote(load, loaded, roads, now)
+        fit.require_fit(quote.violations)
+        stay, trucks = quote.stay, []
+    deal = sealing.new_deal(cargo, provider, roads, stay, **terms)
+    sealing.seal(user, [sealing.Booking(deal, side, override)], trucks, roads, now)
+    sealing.announce([deal])
     return deal
 
 
 def _stops_with(
     cargo: domain.Cargo, truck: domain.Truck, plan: Sequence[fit.PlannedStop], roads: Roads, now: datetime
-) -> Sequence[domain.Stop]:
+) -> tuple[domain.Stop, ...]:
     """The order of the plan that the cargo was offered in, while that holds, and else its cheapest placement."""
     planned = fit.as_planned(truck, [cargo], plan, roads, now)
     if planned and planned.feasible:
@@ -125,41 +121,3 @@ def _stops_with(
     fit.require_fit(found.violations)
     assert found.insertion is not None
     return found.insertion.stops
-
-
-def new_deal(cargo: Cargo, provider: Provider, roads: Roads, stay: domain.Stay | None = None, **terms: Any) -> Deal:
-    """An unsaved deal with the figures that later reports need."""
-    if stay:
-        terms |= {"pallets": stay.pallets, "first_day": stay.first_day, "last_day": stay.last_day}
-    else:
-        terms["distance_m"] = roads.distance_m(cargo.origin.to_domain(), cargo.destination.to_domain())
-    return Deal(
-        kind=Kind.of(provider),
-        shipper_id=cargo.company_id,
-        partner_id=provider.company_id,
-        lane=pricing.lane_of(cargo, Kind.of(provider)),
-        weight_kg=cargo.weight_kg,
-        **pairing(cargo, provider),
-        **terms,
-    )
-
-
-def wanting(kind: str) -> str:
-    """The cargo's flag that says that it still looks for a deal of this kind."""
-    return "wants_store" if kind == Kind.STORE else "wants_truck"
-
-
-def seal(user: User, side: Side, deal: Deal) -> Deal:
-    """Takes the cargo off the board and puts the deal on record. The caller writes the stops or the stay."""
-    flag = wanting(deal.kind)
-    if not Cargo.objects.filter(pk=deal.cargo_id, **{flag: True}).update(**{flag: False}):
-        raise fit.taken()
-    setattr(deal.cargo, flag, False)
-    deal.revision = journal.reserve()
-    deal.save()
-    if deal.offer:
-        deal.offer.become(Offer.State.ACCEPTED)
-    journal.record(Event(what=Event.What.BOOKED, deal=deal, side=side, user=user))
-    if not deal.in_house:
-        history.record_of(deal).save()
-    return deal

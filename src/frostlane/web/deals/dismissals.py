@@ -1,7 +1,6 @@
 """Saying "not interested" to a match hides it, and tells the recommender."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import history, sides
@@ -16,7 +15,7 @@ def dismiss(user: User, cargo: Cargo, provider: Provider, side: str | None = Non
         lock(cargo, provider)
         dismissal, new = Dismissal.objects.get_or_create(side=acting, **pairing(cargo, provider))
         if new and cargo.company_id != provider.company_id:
-            history.note_signal("dismissal", acting, cargo, provider, dismissal.created_at)
+            history.note_signals("dismissal", [dismissal])
     return dismissal
 
 
@@ -24,8 +23,9 @@ def restore(user: User, cargo: Cargo, provider: Provider, side: str | None = Non
     acting = sides.acting(user, cargo.company_id, provider.company_id, side)
     with transaction.atomic():
         lock(cargo, provider)
-        if Dismissal.objects.filter(side=acting, **pairing(cargo, provider)).delete()[0]:
-            history.note_signal("dismissal", acting, cargo, provider, timezone.now(), void=True)
+        if dismissal := Dismissal.objects.filter(side=acting, **pairing(cargo, provider)).first():
+            dismissal.delete()
+            history.note_signals("dismissal", [dismissal], void=True)
 
 
 def hidden_from(listing: AnyListing) -> dict[str, set[int]]:

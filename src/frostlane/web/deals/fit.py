@@ -1,6 +1,6 @@
 """Whether a cargo can be booked onto a truck or into a cold store now. Booking asks this again under the lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -12,8 +12,10 @@ from frostlane.freight import route, storage
 from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
 from frostlane.freight.schedules import Schedule
-from frostlane.web.deals.models import Deal, Provider
+from frostlane.web.batches import batches
+from frostlane.web.deals.models import Deal, Provider, column_of
 from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
 
 PlannedStop = tuple[int, str, int]
@@ -74,11 +76,17 @@ def as_planned(
         return None
 
 
-def stops_of(schedule: Schedule) -> list[domain.Stop]:
-    return [visit.stop for visit in schedule.visits]
+def stops_of(schedule: Schedule) -> tuple[domain.Stop, ...]:
+    return tuple(visit.stop for visit in schedule.visits)
 
 
 def require_open(cargo: Cargo, provider: Provider) -> None:
+    require_on_board(cargo, provider)
+    if booked_elsewhere(type(provider), twins_of([provider])):
+        raise in_another_listing()
+
+
+def require_on_board(cargo: Cargo, provider: Provider) -> None:
     """Refuses listings that have left the board, even if a page that still shows them is open somewhere."""
     on_truck = isinstance(provider, Truck)
     if cargo.has_truck if on_truck else cargo.has_store:
@@ -90,14 +98,14 @@ def require_open(cargo: Cargo, provider: Provider) -> None:
         raise Refusal("closed", _("One of the two listings has been withdrawn."))
     if not (cargo.seeks_truck if on_truck else cargo.seeks_store) or not provider.is_live:
         raise Refusal("expired", _("One of the two listings has expired. Its owner can post it again."))
-    require_only_listing(provider)
 
 
-def require_only_listing(provider: Provider) -> None:
-    column = "truck__in" if isinstance(provider, Truck) else "store__in"
-    twins = list(provider.twins().values_list("pk", flat=True)) if provider.asset else []
-    if twins and Deal.objects.under_way().filter(**{column: twins}).exists():
-        raise Refusal("booked_elsewhere", _("This truck or room is booked at that time through another listing."))
+def booked_elsewhere(model: type[Provider], twins: Mapping[int, Sequence[int]]) -> set[int]:
+    """Those of some listings, each given with its twins, that have a twin with a deal under way."""
+    column, busy = column_of(model), set[int]()
+    for some in batches({twin for its_twins in twins.values() for twin in its_twins}):
+        busy.update(Deal.objects.under_way().filter(**{f"{column}__in": some}).values_list(column, flat=True))
+    return {pk for pk, its_twins in twins.items() if not busy.isdisjoint(its_twins)}
 
 
 def require_fit(violations: Sequence[Violation]) -> None:
@@ -105,6 +113,10 @@ def require_fit(violations: Sequence[Violation]) -> None:
         reasons = " ".join(violation.text.render(_) for violation in violations)
         codes = list(dict.fromkeys(violation.code for violation in violations))
         raise Refusal("does_not_fit", _("It does not fit. %(reasons)s") % {"reasons": reasons}, reasons=codes)
+
+
+def in_another_listing() -> Refusal:
+    return Refusal("booked_elsewhere", _("This truck or room is booked at that time through another listing."))
 
 
 def taken() -> Refusal:

@@ -10,12 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.listings import Place
 from frostlane.intake.fields import parse_money
+from frostlane.intake.fields.temperatures import COLDEST_C, WARMEST_C
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import booking, offers, progress, ratings, sides
 from frostlane.web.deals.models import Deal, Offer, Provider, Side
 from frostlane.web.forms import as_form_error
 from frostlane.web.listings import reference
-from frostlane.web.listings.checks import COLDEST_C, WARMEST_C
 from frostlane.web.listings.forms.typed import place_field, typed
 from frostlane.web.listings.models import Cargo, Truck
 from frostlane.web.refusals import Refusal

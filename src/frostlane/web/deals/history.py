@@ -1,5 +1,6 @@
 """The history that the recommender learns from: written as deals happen, and read in bulk."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,8 @@ from django.db.models import QuerySet
 from frostlane.freight.listings import PastDeal, Place
 from frostlane.web.batches import batches
 from frostlane.web.deals import journal
-from frostlane.web.deals.models import Deal, Kind, Provider, Record
+from frostlane.web.deals.models import Deal, Dismissal, Kind, Offer, Provider, Record
+from frostlane.web.listings import bulk
 from frostlane.web.listings.models import Cargo, Location
 
 if TYPE_CHECKING:
@@ -90,8 +92,16 @@ def forget(rows: QuerySet[Record]) -> None:
         rows.update(void=True, revision=journal.reserve())
 
 
-def note_signal(signal: str, side: str, cargo: Cargo, provider: Provider, at: datetime, *, void: bool = False) -> None:
-    """Notes an offer or a dismissal, or takes it back. Repeating one about the same two listings adds no evidence."""
-    key, revision = f"{signal}:{side}:{cargo.pk}:{provider.kind}:{provider.pk}", journal.reserve()
-    if not Record.objects.filter(key=key).update(revision=revision, void=void):
-        _record(key, cargo, provider, at, revision, signal=signal, side=side, void=void).save()
+def note_signals(signal: str, given: Sequence[Offer | Dismissal], *, void: bool = False) -> None:
+    """Notes offers or dismissals, or takes them back. Repeating one about the same two listings adds no evidence."""
+    revision = journal.reserve()
+    for some in batches(given):
+        keyed = {f"{signal}:{one.side}:{one.cargo_id}:{one.provider.kind}:{one.provider_id}": one for one in some}
+        known = set(Record.objects.filter(key__in=keyed).values_list("key", flat=True))
+        Record.objects.filter(key__in=known).update(revision=revision, void=void)
+        new = [
+            _record(key, one.cargo, one.provider, one.created_at, revision, signal=signal, side=one.side, void=void)
+            for key, one in keyed.items()
+            if key not in known
+        ]
+        bulk.insert(Record, new)

@@ -10,12 +10,13 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from frostlane.freight.listings import PastDeal
+from frostlane.intake.fields.money import MOST_FEN
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.batches import batches
 from frostlane.web.deals import journal
 from frostlane.web.deals.models import Record
-from frostlane.web.listings.checks import MOST_FEN
+from frostlane.web.listings import bulk
 from frostlane.web.listings.models import Location
 from frostlane.web.listings.services import require_trader
 from frostlane.web.refusals import Refusal
@@ -75,7 +76,7 @@ def store_imported(user: User, company: Company | None, deals: Sequence[tuple[Pa
         new = [row for key, row in rows.items() if key not in known]
         for row in new:
             row.revision = row.first_revision = revision
-        Record.objects.bulk_create(new, batch_size=2000)
+        bulk.insert(Record, new)
     return len(new)
 
 

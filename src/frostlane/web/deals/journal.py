@@ -6,7 +6,7 @@ from datetime import datetime
 from frostlane.freight.names import goods_name, place_name
 from frostlane.text import Text
 from frostlane.web.deals.models import Counter, Deal, Event, Kind, Offer, Side
-from frostlane.web.listings import counters
+from frostlane.web.listings import bulk, counters
 from frostlane.web.wording import yuan
 
 
@@ -29,7 +29,7 @@ def record(*events: Event) -> int:
     last = reserve(len(events))
     for revision, event in enumerate(events, last - len(events) + 1):
         event.revision = revision
-    Event.objects.bulk_create(events, batch_size=1000)
+    bulk.insert(Event, events)
     return last
 
 

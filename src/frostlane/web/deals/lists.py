@@ -8,10 +8,10 @@ from django.db.models.functions import Substr
 from django.db.models.lookups import IContains
 from django.utils import timezone
 
+from frostlane.freight.names import plain_plate
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.deals.models import Deal, Rating, Side
 from frostlane.web.listings.models import Location
-from frostlane.web.listings.models.assets import plain_plate
 from frostlane.web.parameters import whole_number
 
 RATING_REMINDER = timedelta(days=14)

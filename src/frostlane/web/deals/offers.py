@@ -1,5 +1,7 @@
 """Bargaining: offer, counter, accept, decline and withdraw. Two listings have at most one open offer between them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -7,16 +9,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from frostlane.web.accounts.models import User
-from frostlane.web.contacts import mask
-from frostlane.web.deals import booking, fit, history, journal, pricing, sides
+from frostlane.web.batches import batches
+from frostlane.web.deals import booking, fit, history, journal, pricing, sides, words
 from frostlane.web.deals.models import Deal, Event, Kind, Offer, Provider, Side, pairing
-from frostlane.web.listings import reference
+from frostlane.web.listings import bulk, reference
 from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import Cargo, Truck
 from frostlane.web.refusals import Refusal
 
 MOST_ROUNDS = 30
 """Offers between the same two listings. It stops one company from flooding another's inbox."""
+
+_Pair = tuple[int, int | None, int | None]
 
 
 def make(
@@ -39,21 +43,46 @@ def make(
             return repeated
         _require_bookable(cargo, provider)
         booking.require_unchanged(cargo, provider, editions)
-        return put(user, acting, cargo, provider, price_fen, message=mask(message), once=key)
+        said = words.masked(message, acting, cargo, provider, price_fen)
+        return put(user, [draft(acting, cargo, provider, price_fen, message=said, once=key)])[0]
 
 
-def put(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int, **more: Any) -> Offer:
-    """Opens an offer. The caller holds the lock on both listings, and has checked that the cargo fits."""
-    waiting = Offer.objects.waiting().filter(**pairing(cargo, provider)).first()
-    if waiting and waiting.side != side:
+def draft(side: Side, cargo: Cargo, provider: Provider, price_fen: int, **more: Any) -> Offer:
+    """An offer that is not saved."""
+    pricing.require_price(price_fen)
+    wanted_until = cargo.pickup_to if isinstance(provider, Truck) else cargo.store_expires_at
+    return Offer(
+        kind=Kind.of(provider),
+        shipper_id=cargo.company_id,
+        partner_id=provider.company_id,
+        side=side,
+        price_fen=price_fen,
+        expires_at=min(wanted_until or provider.expires_at, provider.expires_at),
+        **pairing(cargo, provider),
+        **more,
+    )
+
+
+def put(user: User, drafts: Sequence[Offer]) -> list[Offer]:
+    """Opens offers. The caller holds the lock on all their listings, and has checked that the cargo fits."""
+    earlier = _between_their_listings(drafts)
+    current = [_replacing(offer, earlier[_pair(offer)]) for offer in drafts]
+    if new := [offer for offer in current if offer.pk is None]:
+        _open(user, new, Event.What.OFFERED, earlier)
+        Offer.objects.become(Offer.State.WITHDRAWN, [offer.previous_id for offer in new if offer.previous_id])
+        history.note_signals("offer", new)
+    return current
+
+
+def _replacing(offer: Offer, earlier: list[Offer]) -> Offer:
+    """The draft as the successor of its side's waiting offer, or that offer itself if it says the same."""
+    waiting = next((one for one in earlier if one.is_waiting), None)
+    if waiting and waiting.side != offer.side:
         message = _("The other side's offer is waiting for your answer. Accept, counter or decline it.")
-        raise Refusal("offer_waiting", message, offer_id=waiting.pk)
-    if waiting and (waiting.price_fen, waiting.message) == (price_fen, more.get("message", "")):
+        raise Refusal("offer_waiting", f"{waiting}: {message}", offer_id=waiting.pk)
+    if waiting and (waiting.price_fen, waiting.message) == (offer.price_fen, offer.message):
         return waiting
-    offer = _open(user, side, cargo, provider, price_fen, Event.What.OFFERED, previous=waiting, **more)
-    if waiting:
-        waiting.become(Offer.State.WITHDRAWN)
-    history.note_signal("offer", side, cargo, provider, offer.created_at)
+    offer.previous = waiting
     return offer
 
 
@@ -65,8 +94,11 @@ def counter(user: User, offer: Offer, price_fen: int, message: str = "") -> Offe
             return repeated
         _require_waiting(offer)
         _require_bookable(cargo, provider)
-        more = {"previous": offer, "message": mask(message), "planned_stops": offer.planned_stops}
-        answer = _open(user, side, cargo, provider, price_fen, Event.What.COUNTERED, **more)
+        said = words.masked(message, side, cargo, provider, price_fen)
+        answer = draft(
+            side, cargo, provider, price_fen, previous=offer, message=said, planned_stops=offer.planned_stops
+        )
+        _open(user, [answer], Event.What.COUNTERED, _between_their_listings([answer]))
         offer.become(Offer.State.COUNTERED)
         return answer
 
@@ -96,10 +128,11 @@ def withdraw(user: User, offer: Offer, reason: str = "") -> Offer:
 def _end(user: User, offer: Offer, side: Side, state: Offer.State, reason: str) -> Offer:
     sides.acting(user, offer.shipper_id, offer.partner_id, side)
     with transaction.atomic():
-        _lock(offer)
+        listings = _lock(offer)
         if offer.state != state:
             _require_waiting(offer)
-            journal.record(Event(what=state, offer=offer, side=side, user=user, reason=mask(reason)))
+            said = words.masked(reason, side, *listings)
+            journal.record(Event(what=state, offer=offer, side=side, user=user, reason=said))
             offer.become(state)
     return offer
 
@@ -132,21 +165,27 @@ def _require_bookable(cargo: Cargo, provider: Provider) -> None:
     fit.require_fit(found.violations)
 
 
-def _open(user: User, side: Side, cargo: Cargo, provider: Provider, price_fen: int, what: str, **more: Any) -> Offer:
-    pricing.require_price(price_fen)
-    if Offer.objects.filter(**pairing(cargo, provider)).count() >= MOST_ROUNDS:
+def _pair(offer: Offer) -> _Pair:
+    return offer.cargo_id, offer.truck_id, offer.store_id
+
+
+def _between_their_listings(offers: Sequence[Offer]) -> dict[_Pair, list[Offer]]:
+    found = defaultdict(list)
+    for some in batches(offer.cargo_id for offer in offers):
+        for offer in Offer.objects.filter(cargo__in=some).defer("planned_stops"):
+            found[_pair(offer)].append(offer)
+    return found
+
+
+def _open(user: User, new: Sequence[Offer], what: str, earlier: dict[_Pair, list[Offer]]) -> None:
+    if any(len(earlier[_pair(offer)]) >= MOST_ROUNDS for offer in new):
         message = _("These two listings have had %(most)s offers, which is the limit.") % {"most": MOST_ROUNDS}
         raise Refusal("too_many_offers", message, 429)
-    wanted_until = cargo.pickup_to if isinstance(provider, Truck) else cargo.store_expires_at
-    offer = Offer.objects.create(
-        kind=Kind.of(provider),
-        shipper_id=cargo.company_id,
-        partner_id=provider.company_id,
-        side=side,
-        price_fen=price_fen,
-        expires_at=min(wanted_until or provider.expires_at, provider.expires_at),
-        **pairing(cargo, provider),
-        **more,
-    )
-    journal.record(Event(what=what, offer=offer, side=side, user=user))
-    return offer
+    journal.reserve()
+    bulk.insert(Offer, new)
+    for some in batches(new):
+        rows = Offer.objects.filter(cargo__in=[offer.cargo_id for offer in some]).order_by("pk")
+        newest = {row[1:]: row[0] for row in rows.values_list("pk", "cargo", "truck", "store")}
+        for offer in some:
+            offer.pk = newest[_pair(offer)]
+    journal.record(*(Event(what=what, offer=offer, side=offer.side, user=user) for offer in new))

@@ -1,7 +1,8 @@
 """Booking or offering a whole load plan at once, in the planner's own stop order."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from django.db import transaction
@@ -11,21 +12,20 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
 from frostlane.web.accounts.models import User
-from frostlane.web.deals import booking, capacity, fit, offers, overrides, pricing, rivals, sides
+from frostlane.web.deals import booking, fit, offers, pricing, sealing, sides
 from frostlane.web.deals.models import Deal, Offer, Side
-from frostlane.web.listings import changes, reference
-from frostlane.web.listings.locking import lock
+from frostlane.web.listings import reference
+from frostlane.web.listings.locking import hold
 from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
 
 
 @dataclass(frozen=True)
 class PlannedRoute:
-    truck: Truck
+    truck_id: int
     stops: Sequence[fit.PlannedStop]
     """The truck's whole route, with the stops that are already booked."""
-    prices: Mapping[int, int] = field(default_factory=dict)
-    """Fen by cargo id. A load that is left out goes at the other side's listed price, or else at one's own."""
 
 
 @dataclass
@@ -34,101 +34,108 @@ class Placed:
     offers: list[Offer] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Load:
-    cargo: Cargo
-    side: Side
-    price_fen: int
-    books: bool
-    once: str | None
+def place(user: User, routes: Sequence[PlannedRoute], prices: Mapping[int, int], *, book: bool = True) -> Placed:
+    """Books each new load that the user may commit to, and offers the others. If any is refused, nothing is done.
 
-
-def place(user: User, routes: Sequence[PlannedRoute], *, book: bool = True, once: str | None = None) -> Placed:
-    """Books each new load that the user may commit to, and offers the others. If any is refused, nothing is done."""
+    `prices` are fen by cargo id, for every new load. One on its own company's truck goes at no price.
+    """
     wanted = [{cargo_id for cargo_id, _action, _compartment in route.stops} for route in routes]
-    cargo = Cargo.objects.for_page().in_bulk(set().union(*wanted))
-    if sum(map(len, wanted)) != len(cargo) or len({route.truck.pk for route in routes}) != len(routes):
-        raise _outdated()
-    keys = {pk: sides.once_key(user, once, "plan", pk) for pk in cargo}
-    placed = Placed()
+    truck_ids, cargo_ids = {route.truck_id for route in routes}, set[int]().union(*wanted)
     with transaction.atomic():
-        lock(*(route.truck for route in routes), *cargo.values())
-        if once and (repeated := _placed_before([key for key in keys.values() if key])):
-            return repeated
-        roads, now = reference.current().roads, timezone.now()
-        for route, cargo_ids in zip(routes, wanted, strict=True):
-            truck = fit.truck_now(route.truck)
-            new = sorted(cargo_ids - {int(stop.cargo.id) for stop in truck.stops})
-            if loads := [_load(user, cargo[pk], route, truck, roads, book, keys[pk]) for pk in new]:
-                _place_route(user, route, truck, loads, placed, roads, now)
-        changes.record("booked", *(listing for deal in placed.deals for listing in (deal.cargo, deal.provider)))
-    return placed
+        hold(Truck, truck_ids)
+        hold(Cargo, cargo_ids)
+        trucks, cargo = Truck.objects.for_page().in_bulk(truck_ids), Cargo.objects.for_page().in_bulk(cargo_ids)
+        if len(trucks) != len(routes) or len(cargo) != sum(map(len, wanted)):
+            raise _outdated()
+        _require_one_listing_each(list(trucks.values()))
+        draft = _Draft(user, prices, book, reference.current().roads, timezone.now())
+        for route, ids in zip(routes, wanted, strict=True):
+            draft.add(route, trucks[route.truck_id], [cargo[pk] for pk in sorted(ids)])
+        return draft.save()
 
 
-def _placed_before(keys: list[str]) -> Placed | None:
-    deals = Deal.objects.in_bulk(keys, field_name="once")
-    made = Offer.objects.in_bulk(keys, field_name="once")
-    return Placed(list(deals.values()), list(made.values())) if deals or made else None
+@dataclass
+class _Draft:
+    """The deals and offers of a plan, each checked and none written yet."""
+
+    user: User
+    prices: Mapping[int, int]
+    book: bool
+    roads: Roads
+    now: datetime
+    bookings: list[sealing.Booking] = field(default_factory=list)
+    loaded: list[domain.Truck] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+
+    def add(self, route: PlannedRoute, row: Truck, cargo: Sequence[Cargo]) -> None:
+        truck, aboard = row.to_domain(), {stop.cargo_id for stop in row.stops.all()}
+        new = {one: one.to_domain() for one in cargo if one.pk not in aboard}
+        # A load that the plan found aboard has been cancelled since, and is not to be booked again unasked.
+        if any(one.pk not in self.prices for one in new):
+            raise _outdated()
+        booked = []
+        for one, load in new.items():
+            with _about(one, cargo_id=one.pk):
+                side, price_fen = sides.acting(self.user, one.company_id, row.company_id), self._price(one, row)
+            if one.company_id == row.company_id or self._may_book(load, truck, side, price_fen):
+                deal = sealing.new_deal(one, row, self.roads, price_fen=price_fen)
+                self.bookings.append(sealing.Booking(deal, side))
+                booked.append(load)
+            else:
+                self.offers.append(offers.draft(side, one, row, price_fen, planned_stops=list(route.stops)))
+        with _about(row, truck_id=row.pk):
+            if len(booked) < len(new):
+                self._checked(route, truck, list(new.values()))
+            if booked:
+                self.loaded.append(self._checked(route, truck, booked))
+
+    def save(self) -> Placed:
+        deals = [one.deal for one in self.bookings]
+        if deals:
+            sealing.seal(self.user, self.bookings, self.loaded, self.roads, self.now)
+        made = offers.put(self.user, self.offers)
+        sealing.announce(deals)
+        return Placed(deals, made)
+
+    def _price(self, cargo: Cargo, truck: Truck) -> int:
+        booking.require_traders(cargo, truck, in_house=True)
+        fit.require_on_board(cargo, truck)
+        if cargo.company_id == truck.company_id:
+            return 0
+        pricing.require_price(self.prices[cargo.pk])
+        return self.prices[cargo.pk]
+
+    def _may_book(self, cargo: domain.Cargo, truck: domain.Truck, side: Side, price_fen: int) -> bool:
+        """A dispatcher speaks for both sides. Anyone else can only take up the other side's listed price."""
+        return self.book and (
+            self.user.is_dispatcher or price_fen == pricing.listed_price(cargo, truck, side, self.roads)
+        )
+
+    def _checked(self, route: PlannedRoute, truck: domain.Truck, loads: list[domain.Cargo]) -> domain.Truck:
+        planned = fit.as_planned(truck, loads, route.stops, self.roads, self.now)
+        if planned is None:
+            raise _outdated()
+        fit.require_fit(planned.violations)
+        return replace(truck, stops=fit.stops_of(planned))
 
 
-def _load(
-    user: User, cargo: Cargo, route: PlannedRoute, loaded: domain.Truck, roads: Roads, book: bool, once: str | None
-) -> _Load:
-    truck = route.truck
-    side = sides.acting(user, cargo.company_id, truck.company_id)
-    booking.require_traders(cargo, truck, in_house=True)
+@contextmanager
+def _about(listing: Cargo | Truck, **details: int) -> Iterator[None]:
+    """A plan has hundreds of listings, so a refusal says which one it is about."""
     try:
-        fit.require_open(cargo, truck)
+        yield
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{cargo}: {refusal.message}", cargo_id=cargo.pk) from refusal
-    if cargo.company_id == truck.company_id:
-        return _Load(cargo, side, 0, True, once)
-    listed_fen, own_fen = (pricing.listed_price(cargo.to_domain(), loaded, one, roads) for one in (side, side.other))
-    # A dispatcher speaks for both sides, and takes the cargo's price first, as the planner did.
-    usual_fen = (cargo.price_fen or listed_fen or own_fen) if user.is_dispatcher else (listed_fen or own_fen)
-    price_fen = route.prices.get(cargo.pk) or usual_fen
-    if price_fen is None:
-        message = _("%(cargo)s has no price. Give it one in the plan.") % {"cargo": cargo}
-        raise Refusal("no_listed_price", message, cargo_id=cargo.pk)
-    pricing.require_price(price_fen)
-    return _Load(cargo, side, price_fen, book and (user.is_dispatcher or price_fen == listed_fen), once)
+        message = f"#{listing.pk} {listing}: {refusal.message}"
+        raise Refusal(refusal.code, message, refusal.status, **refusal.details, **details) from refusal
 
 
-def _place_route(
-    user: User,
-    route: PlannedRoute,
-    truck: domain.Truck,
-    loads: list[_Load],
-    placed: Placed,
-    roads: Roads,
-    now: datetime,
-) -> None:
-    stops = _checked(route, truck, loads, roads, now)
-    if booked := [load for load in loads if load.books]:
-        if len(booked) < len(loads):
-            stops = _checked(route, truck, booked, roads, now)
-        for load in booked:
-            deal = booking.new_deal(load.cargo, route.truck, roads, price_fen=load.price_fen, once=load.once)
-            placed.deals.append(booking.seal(user, load.side, deal))
-        capacity.set_stops(truck, stops, roads, placed.deals[-1].revision)
-        for deal in placed.deals[-len(booked) :]:
-            if deal.cargo.mixing_override:
-                overrides.record(deal, deal.cargo.posted_by, "", roads, now)
-        rivals.close_after_booking([load.cargo for load in booked], route.truck, roads, now)
-    for load in loads:
-        if not load.books:
-            more = {"planned_stops": list(route.stops), "once": load.once}
-            placed.offers.append(offers.put(user, load.side, load.cargo, route.truck, load.price_fen, **more))
-
-
-def _checked(
-    route: PlannedRoute, truck: domain.Truck, loads: list[_Load], roads: Roads, now: datetime
-) -> list[domain.Stop]:
-    planned = fit.as_planned(truck, [load.cargo.to_domain() for load in loads], route.stops, roads, now)
-    if planned is None:
-        raise _outdated()
-    fit.require_fit(planned.violations)
-    return fit.stops_of(planned)
+def _require_one_listing_each(trucks: list[Truck]) -> None:
+    twins = twins_of(trucks)
+    elsewhere = fit.booked_elsewhere(Truck, twins)
+    for truck in trucks:
+        if truck.pk in elsewhere or any(twin in twins for twin in twins[truck.pk]):
+            with _about(truck, truck_id=truck.pk):
+                raise fit.in_another_listing()
 
 
 def _outdated() -> Refusal:

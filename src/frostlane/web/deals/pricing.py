@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 
 from frostlane.freight import listings as domain
 from frostlane.freight import storage
-from frostlane.freight.roads import Roads
+from frostlane.freight.roads import MUNICIPALITIES, Roads
+from frostlane.intake.fields.money import MOST_FEN
 from frostlane.matching.prices import listed_price_fen
 from frostlane.web.deals.models import Deal, Kind, Side
 from frostlane.web.listings import reference
-from frostlane.web.listings.checks import MOST_FEN, MOST_KG
+from frostlane.web.listings.checks import MOST_KG
 from frostlane.web.listings.models import Cargo, Location
 from frostlane.web.refusals import Refusal
 
@@ -25,7 +26,6 @@ FEWEST_COMPANIES = 3
 MOST_PER_PAIR = 3
 _MOST_READ = 400
 _WEIGHT_BANDS_KG = (0, 2000, 5000, 12_000, 20_000, MOST_KG + 1)
-_MUNICIPALITIES = ("11", "12", "31", "50")
 
 
 def require_price(price_fen: int) -> None:
@@ -49,7 +49,7 @@ def lane_of(cargo: Cargo, kind: str) -> str:
 def _city(place: Location) -> str:
     if not place.code:
         return f"{round(place.lat)},{round(place.lon)}"
-    return place.code[:2] if place.code.startswith(_MUNICIPALITIES) else place.code[:4]
+    return place.code[:2] if place.code.startswith(MUNICIPALITIES) else place.code[:4]
 
 
 @dataclass(frozen=True, slots=True)

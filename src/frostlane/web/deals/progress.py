@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 
 from frostlane.freight.listings import Place, TempRange
 from frostlane.freight.rules import Rules
+from frostlane.intake.fields.temperatures import COLDEST_C, WARMEST_C
 from frostlane.web.accounts.models import User
-from frostlane.web.deals import booking, capacity, history, journal, rivals, sides, standing
+from frostlane.web.deals import capacity, history, journal, rivals, sealing, sides, standing
 from frostlane.web.deals.models import Deal, Event, Side
 from frostlane.web.listings import changes, reference
-from frostlane.web.listings.checks import COLDEST_C, WARMEST_C
 from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import AnyListing, Cargo, Location, Truck
 from frostlane.web.refusals import Refusal
@@ -219,8 +219,8 @@ def _void(deal: Deal, event: Event) -> None:
     deal.void, deal.finished_at = True, event.at
     deal.save(update_fields=["state", "void", "finished_at", "on_time", "revision"])
     capacity.free(deal, reference.current().roads, deal.revision)
-    setattr(deal.cargo, booking.wanting(deal.kind), True)
-    deal.cargo.save(update_fields=[booking.wanting(deal.kind)])
+    setattr(deal.cargo, sealing.wanting(deal.kind), True)
+    deal.cargo.save(update_fields=[sealing.wanting(deal.kind)])
 
 
 def _cancel(user: User, side: Side, deal: Deal, reason: str, relist: bool) -> _Changes:

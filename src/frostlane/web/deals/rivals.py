@@ -1,43 +1,49 @@
 """Closing the offers that a booking or an edit has made pointless."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-
-from django.db.models import QuerySet
+from itertools import chain
 
 from frostlane.freight.roads import Roads
+from frostlane.web.batches import batches
 from frostlane.web.deals import fit, journal
-from frostlane.web.deals.models import Event, Kind, Offer, Provider
-from frostlane.web.listings.models import AnyListing, Cargo, Truck
+from frostlane.web.deals.models import Deal, Event, Offer, column_of
+from frostlane.web.listings.models import AnyListing, Cargo
+from frostlane.web.listings.twins import twins_of
 
 
-def close_after_booking(booked: Sequence[Cargo], provider: Provider, roads: Roads, now: datetime) -> None:
-    """Closes other offers for these cargoes, and those on the same truck or room that no longer fit."""
-    _close(_open(cargo__in=booked, kind=Kind.of(provider)), Event.Cause.TAKEN)
-    column = _column(provider)
-    if provider.asset:
-        _close(_open(**{f"{column}__in": list(provider.twins())}), Event.Cause.NO_ROOM)
-    if others := list(_open(**{column: provider}).select_related("cargo__origin", "cargo__destination")):
-        loaded = fit.provider_now(provider)
-        unfit = (offer for offer in others if fit.check(offer.cargo.to_domain(), loaded, roads, now).violations)
-        _close(unfit, Event.Cause.NO_ROOM)
+def close_after_booking(deals: Sequence[Deal], roads: Roads, now: datetime) -> None:
+    """Closes other offers for these deals' cargo, and those on their trucks or rooms that no longer fit."""
+    providers, kind = list({deal.provider: None for deal in deals}), deals[0].kind
+    model = type(providers[0])
+    taken = _waiting(Cargo, [deal.cargo_id for deal in deals])
+    _close((offer for offer in taken if offer.kind == kind), Event.Cause.TAKEN)
+    _close(_waiting(model, set(chain.from_iterable(twins_of(providers).values()))), Event.Cause.NO_ROOM)
+    others = list(_waiting(model, [provider.pk for provider in providers]))
+    cargo = Cargo.objects.for_domain().in_bulk({offer.cargo_id for offer in others})
+    rows = model.objects.for_domain().in_bulk({offer.provider_id for offer in others})
+    loaded = {pk: row.to_domain() for pk, row in rows.items()}
+    unfit = (
+        offer
+        for offer in others
+        if fit.check(cargo[offer.cargo_id].to_domain(), loaded[offer.provider_id], roads, now).violations
+    )
+    _close(unfit, Event.Cause.NO_ROOM)
 
 
 def close_for_changed(listing: AnyListing, **_signal: object) -> None:
     """An offer was made on the listing's old terms, so it cannot be accepted on the new ones."""
     journal.reserve()
-    _close(_open(**{_column(listing): listing}), Event.Cause.CHANGED)
+    _close(_waiting(type(listing), [listing.pk]), Event.Cause.CHANGED)
 
 
-def _column(listing: AnyListing) -> str:
-    return "cargo" if isinstance(listing, Cargo) else "truck" if isinstance(listing, Truck) else "store"
-
-
-def _open(**lookups: object) -> QuerySet[Offer]:
-    return Offer.objects.filter(state=Offer.State.OPEN, **lookups)
+def _waiting(model: type[AnyListing], keys: Collection[int]) -> Iterator[Offer]:
+    for some in batches(keys):
+        rows = Offer.objects.filter(state=Offer.State.OPEN, **{f"{column_of(model)}__in": some})
+        yield from (offer for offer in rows.defer("planned_stops").order_by("pk") if offer.is_waiting)
 
 
 def _close(offers: Iterable[Offer], cause: Event.Cause) -> None:
-    if ids := [offer.pk for offer in offers if offer.is_waiting]:
-        Offer.objects.filter(pk__in=ids).update(state=Offer.State.CLOSED)
+    if ids := [offer.pk for offer in offers]:
+        Offer.objects.become(Offer.State.CLOSED, ids)
         journal.record(*(Event(what=Event.What.CLOSED, offer_id=pk, cause=cause) for pk in ids))

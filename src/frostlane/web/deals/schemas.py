@@ -3,12 +3,13 @@
 from datetime import date, datetime
 from typing import Annotated, Literal, Self
 
+from django.utils.translation import gettext
 from ninja import Schema
 from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
+from frostlane.intake.fields.money import MOST_FEN
 from frostlane.web.deals.forms import WORDS_LENGTH
 from frostlane.web.deals.models import Deal, Event, Kind, Offer, Rating, Side
-from frostlane.web.listings.checks import MOST_FEN
 from frostlane.web.listings.schemas import Celsius, CompanyOut, Id, PlaceOut, PlaceText
 
 Price = Annotated[int, Field(gt=0, le=MOST_FEN)]
@@ -34,7 +35,7 @@ class PairIn(Sided):
     @model_validator(mode="after")
     def _one_provider(self) -> Self:
         if (self.truck_id is None) == (self.store_id is None):
-            raise ValueError("Give either truck_id or store_id.")
+            raise ValueError(gettext("Give either truck_id or store_id."))
         return self
 
     def ids(self) -> tuple[int, str, int]:

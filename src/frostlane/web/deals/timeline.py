@@ -9,8 +9,6 @@ from frostlane.web.accounts.models import User
 from frostlane.web.deals.models import Deal, Event, Offer, pairing
 from frostlane.web.listings.models import Location
 
-_PROPOSALS = (Event.What.OFFERED, Event.What.COUNTERED)
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -38,7 +36,7 @@ def _entry(event: Event, subject: Offer | Deal, reader: User) -> Entry:
     else:
         place = subject.cargo.destination if event.what == Event.What.DELIVERED else subject.cargo.origin
     who = _who(event, subject, reader)
-    if event.offer and event.what in _PROPOSALS:
+    if event.offer and event.what in Event.PROPOSALS:
         return Entry(event, who, place, event.offer.price_fen, event.offer.message)
     price_fen = subject.price_fen if event.what == Event.What.BOOKED else None
     return Entry(event, who, place, price_fen, event.get_cause_display() or event.reason)

@@ -161,7 +161,7 @@ def vehicles(request: SignedIn) -> Any:
 @router.delete("/vehicles/{id}", response={204: None})
 def remove_vehicle(request: SignedIn, id: Path[Id]) -> Status[None]:
     """Forget a truck. Its listings stay."""
-    get_object_or_404(assets.own_company(request.user).vehicles, pk=id).delete()
+    assets.forget(request.user, "vehicles", id)
     return Status(204, None)
 
 
@@ -175,7 +175,7 @@ def rooms(request: SignedIn) -> Any:
 @router.delete("/rooms/{id}", response={204: None})
 def remove_room(request: SignedIn, id: Path[Id]) -> Status[None]:
     """Forget a cold room. Its listings stay."""
-    get_object_or_404(assets.own_company(request.user).rooms, pk=id).delete()
+    assets.forget(request.user, "rooms", id)
     return Status(204, None)
 
 

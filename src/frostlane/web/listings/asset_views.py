@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from frostlane.web.accounts.access import SignedIn
+from frostlane.web.accounts.turns import turn_of
 from frostlane.web.listings import assets
 from frostlane.web.listings.forms import RoomForm, VehicleForm
 from frostlane.web.listings.forms.stores import room_texts
@@ -35,7 +35,7 @@ def change(request: SignedIn, what: str, pk: int | None = None) -> HttpResponse:
         # The plate or name is what ties its listings together, so it stays.
         form.fields["plate" if what == "vehicles" else "room"].disabled = True
     if form.is_valid():
-        with transaction.atomic():
+        with turn_of(company):
             assets.keep(company, form.terms, form.cleaned_data.get("room", ""))
         messages.success(request, _("Saved. Listings that are already on the board keep their own terms."))
         return redirect("listings:assets")
@@ -44,7 +44,7 @@ def change(request: SignedIn, what: str, pk: int | None = None) -> HttpResponse:
 
 @require_POST
 def remove(request: SignedIn, what: str, pk: int) -> HttpResponse:
-    get_object_or_404(getattr(assets.own_company(request.user), what), pk=pk).delete()
+    assets.forget(request.user, what, pk)
     return redirect("listings:assets")
 
 

@@ -1,16 +1,17 @@
 """Keeping a company's trucks and cold rooms, so that posting them again takes seconds."""
 
-from django.db import transaction
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from frostlane.freight import listings as domain
+from frostlane.freight.names import plain_plate
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.accounts.turns import turn_of
 from frostlane.web.listings import services
 from frostlane.web.listings.checks import problem_with_terms
-from frostlane.web.listings.locking import take_turn
 from frostlane.web.listings.models import AnyListing, Location, Room, Store, Truck, Vehicle
-from frostlane.web.listings.models.assets import ColdRoom, TruckBody, plain_plate
+from frostlane.web.listings.models.assets import ColdRoom, TruckBody
 
 
 def keep_vehicle(company: Company, truck: domain.Truck) -> Vehicle | None:
@@ -37,10 +38,18 @@ def own_company(user: User) -> Company:
 
 
 def keep(company: Company, listing: domain.Listing, room_name: str) -> Room | None:
-    """Keep the truck or room of a listing that is being posted, and return the room."""
+    """Keep the truck or room of a listing, and return the room. The caller has the company's turn."""
     if isinstance(listing, domain.Truck):
         keep_vehicle(company, listing)
     return keep_room(company, room_name, listing) if isinstance(listing, domain.Store) and room_name else None
+
+
+def forget(user: User, what: str, pk: int) -> None:
+    """Remove one of the company's `vehicles` or `rooms`. Its listings stay."""
+    company = own_company(user)
+    kept = get_object_or_404(getattr(company, what), pk=pk)
+    with turn_of(company):
+        kept.delete()
 
 
 def save(
@@ -55,9 +64,7 @@ def save(
     """Post `terms`, or put them in place of `listing`'s, and keep the truck or room if that is allowed."""
     services.require_trader(user, company)
     services.refuse(problem_with_terms(terms, timezone.now()))
-    with transaction.atomic():
-        if listing is None:
-            take_turn(company)
+    with turn_of(company):
         room = keep(company, terms, room_name)
         if listing:
             return services.edit(user, listing, terms, edition, room)

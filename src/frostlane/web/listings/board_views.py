@@ -1,6 +1,5 @@
 """The board of one kind of listing, and what is done to several listings at once."""
 
-from functools import cached_property
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -21,20 +20,15 @@ PER_PAGE = 30
 MOST_COUNTED = 3000
 
 
-class _Pages(Paginator):  # type: ignore[type-arg]
-    @cached_property
-    def count(self) -> int:
-        # Nobody pages further than this, and counting a whole large board takes longer than showing it.
-        return int(self.object_list.order_by()[:MOST_COUNTED].count())  # type: ignore[attr-defined]
-
-
 @require_safe
 def board(request: SignedIn, kind: str) -> HttpResponse:
     mine = "mine" in request.GET
     expired = mine and request.GET["mine"] == "expired"
     chosen = filters.board(kind, request.user, request.GET, mine=mine, ended=mine)
     found = chosen.qs if chosen.is_valid() else chosen.qs.none()
-    pages = _Pages((found.expired() if expired else found).values_list("pk", flat=True), PER_PAGE)
+    # Nobody pages further than this. One pass over a large board gives both the page and the count.
+    ids = list((found.expired() if expired else found).values_list("pk", flat=True)[:MOST_COUNTED])
+    pages = Paginator(ids, PER_PAGE)
     page = pages.get_page(request.GET.get("page"))
     listings = filters.fetch(kind, page)
     copies = services.reposted(listings)

@@ -1,4 +1,4 @@
-"""Inserting many rows. `bulk_create` spends ten times as long composing its SQL as the database does running it."""
+"""Writing many rows. `bulk_create` and `bulk_update` spend ten times as long composing SQL as it takes to run."""
 
 import functools
 from collections.abc import Sequence
@@ -15,10 +15,25 @@ def insert(model: type[models.Model], rows: Sequence[models.Model]) -> None:
     fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
     table, *columns = map(connection.ops.quote_name, [model._meta.db_table, *(str(field.column) for field in fields)])
     statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
-    with connection.cursor() as cursor:
-        cursor.executemany(statement, list(zip(*(_column(field, rows, connection) for field in fields), strict=True)))
+    _run(connection, statement, fields, rows)
     for row in rows:
         row._state.adding, row._state.db = False, connection.alias
+
+
+def update(model: type[models.Model], rows: Sequence[models.Model], names: Sequence[str]) -> None:
+    """As `bulk_update`."""
+    if not rows:
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields: list[Any] = [*map(model._meta.get_field, names), model._meta.pk]
+    table = connection.ops.quote_name(model._meta.db_table)
+    *changes, key = (f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
+    _run(connection, f"UPDATE {table} SET {', '.join(changes)} WHERE {key}", fields, rows)
+
+
+def _run(connection: Any, statement: str, fields: Sequence[Any], rows: Sequence[models.Model]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, list(zip(*(_column(field, rows, connection) for field in fields), strict=True)))
 
 
 def _column(field: "models.Field[Any, Any]", rows: Sequence[models.Model], connection: Any) -> list[Any]:

@@ -8,9 +8,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from frostlane.freight import storage
-from frostlane.freight.listings import Cargo, Place, Store, TempRange, Truck
-from frostlane.freight.route import place_of
-from frostlane.freight.schedules import Schedule
+from frostlane.freight.listings import Compartment, Place, Store, TempRange, Truck
+from frostlane.freight.route import loads_after, place_of
+from frostlane.freight.schedules import Load, Schedule
 from frostlane.web.contacts import mask
 
 
@@ -42,32 +42,24 @@ class Spell:
 def legs(truck: Truck) -> list[Leg]:
     """Each leg still to be driven, once per compartment."""
     places = [place_of(stop) for stop in truck.stops]
-    aboard: list[dict[str, Cargo]] = [{} for _hold in truck.compartments]
+    exclusive = {stop.cargo.id for stop in truck.stops if stop.cargo.whole_truck}
+    ways = zip([truck.location, *places], [*places, None], [*truck.stops, None], loads_after(truck), strict=True)
     found = []
-    for start, end, stop in zip([truck.location, *places], [*places, None], [*truck.stops, None], strict=True):
+    for start, end, stop, loads in ways:
         if start != end and not (stop and stop.done_at):
-            found += [_leg(truck, number, list(loads.values()), start, end) for number, loads in enumerate(aboard)]
-        if stop and stop.action == "pickup":
-            aboard[stop.compartment][stop.cargo.id] = stop.cargo
-        elif stop:
-            aboard[stop.compartment].pop(stop.cargo.id, None)
+            full = any(not exclusive.isdisjoint(load.cargo_ids) for load in loads)
+            holds = enumerate(zip(truck.compartments, loads, strict=True), 1)
+            found += [_leg(start, end, number, hold, load, full) for number, (hold, load) in holds]
     return found
 
 
-def _leg(truck: Truck, number: int, aboard: list[Cargo], start: Place, end: Place | None) -> Leg:
-    hold = truck.compartments[number]
-    temp = hold.temp
-    for cargo in aboard:
-        temp = temp.shared_with(cargo.temp) or temp
+def _leg(start: Place, end: Place | None, number: int, hold: Compartment, load: Load, full: bool) -> Leg:
+    def free(total: int | None, used: int) -> int | None:
+        return None if total is None else 0 if full else total - used
 
-    def free(total: int | None, name: str) -> int | None:
-        if total is not None and any(cargo.whole_truck for cargo in aboard):
-            return 0
-        return None if total is None else total - sum(getattr(cargo, name) or 0 for cargo in aboard)
-
-    free_kg = free(hold.payload_kg, "weight_kg") or 0
-    sizes = (free_kg, free(hold.volume_l, "volume_l"), free(hold.pallets, "pallets"))
-    return Leg(start, end, number + 1, hold.payload_kg - free_kg, *sizes, temp)
+    free_kg = free(hold.payload_kg, load.weight_kg) or 0
+    sizes = free_kg, free(hold.volume_l, load.volume_l), free(hold.pallets, load.pallets)
+    return Leg(start, end, number, hold.payload_kg - free_kg, *sizes, load.temp or hold.temp)
 
 
 def stop_rows(truck: Truck, schedule: Schedule, notes: Mapping[str, str]) -> list[dict[str, Any]]:

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from frostlane.freight.listings import Cargo, Listing, Place, Store, TempRange, Truck
+from frostlane.intake.fields.money import MOST_FEN
+from frostlane.intake.fields.temperatures import COLDEST_C, WARMEST_C
 from frostlane.text import Text
 from frostlane.web.contacts import has_contact
 from frostlane.web.listings.models.assets import PLATE_LENGTH
@@ -16,9 +18,7 @@ HORIZON = timedelta(days=731)
 MOST_KG = 1_000_000
 MOST_LITRES = 10_000_000
 MOST_PALLETS = 1_000_000
-MOST_FEN = 1_000_000_000  # As in forms and sheets, or a listing from the API could not be saved from its page.
 MOST_COMPARTMENTS = 6
-COLDEST_C, WARMEST_C = -200, 60
 
 
 def problem_with(listing: Listing, now: datetime) -> Text | None:

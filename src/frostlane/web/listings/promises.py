@@ -11,7 +11,8 @@ from frostlane.freight import listings as domain
 from frostlane.freight import route, storage
 from frostlane.freight.rules import Violation
 from frostlane.web.listings import reference
-from frostlane.web.listings.models import AnyListing, Cargo, Store, Truck
+from frostlane.web.listings.models import AnyListing, BookedStay, BookedStop, Cargo, Store, Truck
+from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
 
 _TRANSPORT_TERMS = ("origin", "pickup_from", "pickup_to", "deliver_from", "deliver_by", "price_fen", "storage_only")
@@ -43,9 +44,9 @@ def _keep_stops(edited: Truck, before: domain.Truck) -> None:
     after = edited.to_domain()
     if max(stop.compartment for stop in after.stops) >= len(after.compartments):
         raise _refusal(_("A compartment that holds a booking cannot be removed."))
-    if edited.twins().filter(stops__isnull=False).exists():
+    if BookedStop.objects.filter(truck__in=twins_of([edited])[edited.pk]).exists():
         raise _refusal(_("This truck has bookings in another listing at that time."))
-    if before.plate and not after.plate:
+    if Truck.objects.filter(pk=edited.pk).exclude(asset="").exists() and not edited.asset:
         raise _refusal(_("A truck with bookings keeps its plate."))
     roads, now = reference.current().roads, timezone.now()
     _refuse_new(route.schedule(after, roads, now).violations, route.schedule(before, roads, now).violations)
@@ -55,7 +56,7 @@ def _keep_stays(edited: Store, before: domain.Store) -> None:
     after = edited.to_domain()
     if after.location != before.location:
         raise _refusal(_("A cold store with bookings cannot move."))
-    if edited.twins().filter(stays__isnull=False).exists():
+    if BookedStay.objects.filter(store__in=twins_of([edited])[edited.pk]).exists():
         raise _refusal(_("This room has bookings in another listing on those days."))
     _refuse_new(storage.broken_promises(after), storage.broken_promises(before))
 

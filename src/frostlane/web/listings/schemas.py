@@ -11,6 +11,8 @@ from pydantic import ConfigDict, Field
 from frostlane.errors import InputError
 from frostlane.freight import listings as domain
 from frostlane.freight.goods import identify
+from frostlane.intake.fields.money import MOST_FEN
+from frostlane.intake.fields.temperatures import COLDEST_C, WARMEST_C
 from frostlane.text import Text
 from frostlane.web.accounts.models import User
 from frostlane.web.listings import capacity, checks, reference
@@ -23,8 +25,8 @@ Id = Annotated[int, Field(ge=1, le=2**53)]
 Kilograms = Annotated[int, Field(gt=0, le=checks.MOST_KG)]
 Litres = Annotated[int, Field(gt=0, le=checks.MOST_LITRES)]
 Pallets = Annotated[int, Field(gt=0, le=checks.MOST_PALLETS)]
-Fen = Annotated[int, Field(ge=0, le=checks.MOST_FEN)]
-Celsius = Annotated[float, Field(ge=checks.COLDEST_C, le=checks.WARMEST_C)]
+Fen = Annotated[int, Field(ge=0, le=MOST_FEN)]
+Celsius = Annotated[float, Field(ge=COLDEST_C, le=WARMEST_C)]
 Moment = Annotated[datetime, Field(description="Kept to the minute. Without an offset it is local to its stop.")]
 PlaceText = Annotated[
     str, Field(max_length=200, description="A Chinese place, or `lat,lon` with a time zone after it outside China.")

@@ -22,10 +22,11 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.text import Text
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.accounts.turns import turn_of
 from frostlane.web.batches import batches
 from frostlane.web.listings import bulk, changes
 from frostlane.web.listings.checks import problem_with, problem_with_terms
-from frostlane.web.listings.locking import lock, take_turn
+from frostlane.web.listings.locking import lock
 from frostlane.web.listings.models import KINDS, AnyListing, BookedStay, BookedStop, Cargo, Location, Room, Store, Truck
 from frostlane.web.listings.promises import keep_promises
 from frostlane.web.refusals import Refusal
@@ -76,8 +77,8 @@ def post_many(
         refuse(problem_with(listing, now))
     locations = Location.objects.of_many(place for listing, _key in listings for place in places_of(listing))
     posted: list[AnyListing] = []
-    with transaction.atomic():
-        take_turn(company)
+    # A double click waits here, and then finds what the first click stored.
+    with turn_of(company):
         for kind, model in _MODELS.items():
             keyed = {_stored_key(company, key): listing for listing, key in listings if type(listing) is kind}
             for key in _by_key(model, keyed):
@@ -111,7 +112,7 @@ def edit(
     refuse(problem_with_terms(terms, timezone.now()))
     columns = _columns(terms, Location.objects.of_many(places_of(terms)), room)
     with transaction.atomic():
-        lock(listing, assets=[columns.get("asset", "")])
+        lock(listing, asset=columns.get("asset", ""))
         if edition is not None and edition != listing.edition:
             raise Refusal("edited_meanwhile", _("Someone else changed this listing meanwhile. Open it again."), 409)
         if listing.closed_at:
@@ -125,9 +126,9 @@ def edit(
         keep_promises(listing, before)
         same_terms = replace(listing.to_domain(), note=before.note) == before
         listing.edition += not same_terms
-        listing.save()
         if not same_terms:
             withdrawn.send(type(listing), listing=listing)
+        listing.save()
         changes.record("edited", listing)
     return listing
 

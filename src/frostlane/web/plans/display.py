@@ -1,22 +1,22 @@
 """A plan's result, arranged for its page."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from functools import cache
-from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from frostlane.freight.listings import Cargo, Place, Truck
-from frostlane.freight.roads import great_circle_m
+from frostlane.freight.roads import unit_vector
 from frostlane.freight.schedules import Schedule
 from frostlane.planning import Trip
 from frostlane.web import drawing
 from frostlane.web.listings.capacity import stop_rows
+from frostlane.web.listings.forms.typed import number_text
 from frostlane.web.plans.models import Plan
 from frostlane.web.plans.services import prices_fen
 from frostlane.web.wording import metres, place_name, tonnes
@@ -80,9 +80,7 @@ class Display:
         self.plan, self.problem, self.prices = plan, plan.problem, prices_fen(plan)
         self.trucks = {truck.id: truck for truck in self.problem.trucks}
         self.cargo = {cargo.id: cargo for cargo in self.problem.cargo}
-        self._at: dict[Place, list[Truck]] = defaultdict(list)
-        for truck in self.problem.trucks:
-            self._at[truck.location].append(truck)
+        self._positions = np.array([unit_vector(truck.location) for truck in self.problem.trucks])
         self._options_near, self._option = cache(self._nearest_as_options), cache(self._as_option)
 
     def overview(self, trips: Sequence[Trip]) -> dict[str, Any]:
@@ -103,14 +101,14 @@ class Display:
             "pinned": cargo_id in self.problem.pins,
             "held_back": cargo_id in self.plan.held_back,
             "price_fen": self.prices.get(cargo_id),
+            "price_text": number_text(self.prices.get(cargo_id), 100),
             "trucks": self._options_near(cargo.origin),
         }
 
     def _nearest_as_options(self, origin: Place) -> str:
         """Rendered here and once for each place, since a page holds well over a thousand of them."""
-        distances = {place: great_circle_m(place, origin) for place in self._at}
-        trucks = chain.from_iterable(self._at[place] for place in sorted(distances, key=distances.__getitem__))
-        return SafeString("".join(self._option(truck.id) for truck in islice(trucks, _TRUCKS_OFFERED)))
+        nearest = np.argsort(-self._positions @ unit_vector(origin), kind="stable")[:_TRUCKS_OFFERED]
+        return SafeString("".join(self._option(self.problem.trucks[slot].id) for slot in nearest.tolist()))
 
     def _as_option(self, truck_id: str) -> str:
         return format_html('<option value="{}">{}</option>', truck_id, truck_label(self.trucks[truck_id]))

@@ -25,7 +25,7 @@ def solve_plans() -> None:
         if plan.attempts >= _MOST_ATTEMPTS:
             row.update(state=Plan.State.FAILED)  # Or one plan that kills its worker would block all that follow.
         elif row.update(state=Plan.State.SOLVING, attempts=F("attempts") + 1):
-            row.update(version=F("version") + 1, **solved(_solve(plan)))
+            row.update(version=plan.version + 1, searched_version=plan.version + 1, **solved(_solve(plan)))
 
 
 def _solve(plan: Plan) -> planning.Result:

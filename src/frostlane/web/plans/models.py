@@ -1,9 +1,10 @@
 """A load plan as the site keeps it, from the request to the booking."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -11,9 +12,18 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from frostlane.planning import Problem, Result, from_json
+from frostlane import planning
+from frostlane.planning import LeftOut, Problem, Result
 from frostlane.web.accounts.models import Company, User
 from frostlane.web.listings import reference
+
+
+@dataclass
+class _Searched:
+    problem: Problem
+    result: Result | None
+    last_edit: Result | None = None
+    """The next edit differs from it in two trips, however many went before."""
 
 
 class PlanQuerySet(models.QuerySet["Plan"]):
@@ -24,7 +34,7 @@ class PlanQuerySet(models.QuerySet["Plan"]):
         return self.filter(state__in=[Plan.State.QUEUED, Plan.State.SOLVING])
 
     def summaries(self) -> Self:
-        return self.defer("stored_problem", "stored_result", "editions").order_by("-pk")
+        return self.defer("stored_problem", "stored_result", "edits", "prices", "editions").order_by("-pk")
 
 
 class Plan(models.Model):
@@ -52,6 +62,12 @@ class Plan(models.Model):
     """How many of the cargo are on a truck."""
     stored_problem = models.JSONField()
     stored_result = models.JSONField(null=True, blank=True)
+    searched_version = models.IntegerField(default=0)
+    """The version at which those two were written. Editing leaves them as they are, so a process reads them once."""
+    edits = models.JSONField(default=dict)
+    """The `pins` and the changed `routes`, where the user has changed any since the search."""
+    prices = models.JSONField(default=dict)
+    """Fen by cargo id, as the user typed them."""
     editions = models.JSONField()
     """By kind and id, the editions of the listings as they were planned."""
     held_back = models.JSONField(default=list)
@@ -74,19 +90,47 @@ class Plan(models.Model):
     @cached_property
     def problem(self) -> Problem:
         """With the operator's road distances, which are too many to store with each plan."""
-        return replace(self._values[0], real_distances=reference.current().roads.real)
-
-    @property
-    def result(self) -> Result | None:
-        return self._values[1]
+        stored = self._searched.problem
+        return replace(stored, pins=self.edits.get("pins", stored.pins), real_distances=reference.current().roads.real)
 
     @cached_property
-    def _values(self) -> tuple[Problem, Result | None]:
-        return _decoded(self.pk, self.created_at, self.version)
+    def outline(self) -> Result | None:
+        """The result as edited. Once a load has been moved, those that are left out need `explained`."""
+        searched, moved = self._searched, self.edits.get("routes")
+        if searched.result is None or moved is None:
+            return searched.result
+        changed = planning.from_json(planning.Plan, moved).routes
+        routes = {route.truck: route for route in (*searched.result.plan.routes, *changed)}
+        edited = planning.Plan(tuple(route for route in routes.values() if route.stops))
+        outline = searched.last_edit = planning.outline(self.problem, edited, searched.last_edit or searched.result)
+        return outline
+
+    @cached_property
+    def result(self) -> Result | None:
+        return self.outline and replace(self.outline, unplanned=self.explained(self.outline.unplanned))
+
+    def explained(self, left_out: Sequence[LeftOut]) -> tuple[LeftOut, ...]:
+        """Finding reasons takes most of a large plan's time, so a page asks only for those that it shows."""
+        if self.outline is None or "routes" not in self.edits:
+            return tuple(left_out)
+        return planning.explain(self.problem, self.outline, [left.cargo for left in left_out])
+
+    def as_edit(self, edited: planning.Plan) -> dict[str, Any]:
+        """The routes that differ from those that the search found. A truck that is no longer used has no stops."""
+        found = self._searched.result
+        assert found is not None
+        before, after = ({route.truck: route for route in one.routes} for one in (found.plan, edited))
+        emptied = (planning.Route(truck, ()) for truck in before if truck not in after)
+        changed = (route for truck, route in after.items() if route != before.get(truck))
+        return planning.to_json(planning.Plan((*emptied, *changed)))
+
+    @cached_property
+    def _searched(self) -> _Searched:
+        return _decoded(self.pk, self.created_at, self.searched_version)
 
 
 @lru_cache(maxsize=4)
-def _decoded(pk: int, _created_at: datetime, _version: int) -> tuple[Problem, Result | None]:
+def _decoded(pk: int, _created_at: datetime, _version: int) -> _Searched:
     """A large plan is megabytes of JSON, and takes longer to read than its page takes to render."""
     problem, result = Plan.objects.values_list("stored_problem", "stored_result").get(pk=pk)
-    return from_json(Problem, problem), from_json(Result, result) if result else None
+    return _Searched(planning.from_json(Problem, problem), planning.from_json(Result, result) if result else None)

@@ -1,11 +1,11 @@
 """Plans as the API takes and gives them. Costs and emissions are estimates."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.utils.translation import gettext
 from ninja import Schema
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field
 
 from frostlane.planning import BASELINE
 from frostlane.planning.problem import MOST_CARGO, MOST_TRUCKS
@@ -51,6 +51,12 @@ class PlaceIn(AsSeen):
     prices: list[Price] = Field([], max_length=MOST_CARGO, description="Else its own price, or its share of the cost.")
 
 
+class _Part(BaseModel):
+    """A plan has thousands of these, and a `Schema` reads each field through Python."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
 class Remark(Schema):
     code: str
     message: str
@@ -65,23 +71,25 @@ class Broken(Remark):
     unit: str
 
 
-class FootprintOut(Schema):
+class FootprintOut(_Part):
     distance_m: int
     cost_fen: int
     co2e_g: int
 
 
-class LoadOut(Schema):
+class LoadOut(_Part):
     weight_kg: int
     volume_l: int
     pallets: int
     setpoint_c: float | None
 
 
-class StopOut(Schema):
-    cargo: int = Field(validation_alias="stop.cargo.id")
-    action: str = Field(validation_alias="stop.action")
-    compartment: int = Field(description="From 1.")
+class StopOut(_Part):
+    cargo: int = Field(validation_alias=AliasPath("stop", "cargo", "id"))
+    action: str = Field(validation_alias=AliasPath("stop", "action"))
+    compartment: Annotated[int, AfterValidator(lambda index: index + 1)] = Field(
+        validation_alias=AliasPath("stop", "compartment"), description="From 1."
+    )
     place: PlaceOut
     distance_m: int
     rest_s: int
@@ -90,12 +98,8 @@ class StopOut(Schema):
     leaves_at: datetime
     loads: list[LoadOut] = Field(description="By compartment, on the leg that follows.")
 
-    @staticmethod
-    def resolve_compartment(visit: Any) -> int:
-        return int(visit.stop.compartment) + 1
 
-
-class ShareOut(Schema):
+class ShareOut(_Part):
     cargo: int
     booked: bool
     fraction: float

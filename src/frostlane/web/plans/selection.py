@@ -11,8 +11,10 @@ from django.utils.translation import gettext as _
 from frostlane.freight import listings as domain
 from frostlane.planning import Problem
 from frostlane.planning.problem import MOST_CARGO, MOST_TRUCKS
+from frostlane.web.deals.fit import booked_elsewhere
 from frostlane.web.listings import reference
 from frostlane.web.listings.models import BookedStop, Cargo, Truck
+from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
 
 
@@ -69,16 +71,12 @@ def _rows(listings: Any, ids: Collection[int]) -> list[Any]:
 
 def _one_listing_each(trucks: list[Truck]) -> list[Truck]:
     """Of overlapping listings of one truck, only one can be booked: the one with bookings, or else the first."""
-    kept: list[Truck] = []
-    by_asset: dict[str, list[Truck]] = {}
-    for truck in sorted(trucks, key=lambda truck: not truck.stops.all()):
-        same = by_asset.setdefault(truck.asset, []) if truck.asset else []
-        if not any(
-            other.available_from < truck.available_to and truck.available_from < other.available_to for other in same
-        ):
-            same.append(truck)
-            kept.append(truck)
-    return sorted(kept, key=lambda truck: truck.pk)
+    twins, kept = twins_of(trucks), set[int]()
+    taken = booked_elsewhere(Truck, twins)
+    for truck in trucks:
+        if truck.pk not in taken and kept.isdisjoint(twins[truck.pk]):
+            kept.add(truck.pk)
+    return [truck for truck in trucks if truck.pk in kept]
 
 
 def _as_seen(row: Truck, company_id: int | None) -> domain.Truck:

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from frostlane import planning
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import plans as booking
+from frostlane.web.deals.pricing import require_price
 from frostlane.web.listings.assets import own_company
-from frostlane.web.listings.models import KINDS, Truck
+from frostlane.web.listings.models import AnyListing
 from frostlane.web.listings.services import require_trader
 from frostlane.web.plans.models import Plan
 from frostlane.web.plans.selection import Selection, select
@@ -61,7 +62,8 @@ def plan_again(plan: Plan, version: int | None = None) -> None:
     ids = {kind: [int(pk) for pk in editions] for kind, editions in plan.editions.items()}
     columns = _columns(select(plan.company_id, ids["cargo"], ids["trucks"], plan.problem.pins))
     fresh = {"state": Plan.State.QUEUED, "attempts": 0, "stop_asked": False, "progress": 0, "loads": 0}
-    _change(plan, version, also_from=Plan.State.FAILED, stored_result=None, **columns, **fresh)
+    unsolved: dict[str, Any] = {"stored_result": None, "searched_version": plan.version + 1, "edits": {}}
+    _change(plan, version, also_from=Plan.State.FAILED, **columns, **fresh, **unsolved)
 
 
 def stop(plan: Plan) -> None:
@@ -71,25 +73,44 @@ def stop(plan: Plan) -> None:
 
 def move(plan: Plan, cargo_id: str, truck_id: str | None, version: int | None = None) -> None:
     """Put a load on a truck and pin it there, or with None take it off. The result says what that breaks."""
-    problem = plan.problem.pinned(cargo_id, truck_id)
-    result = planning.evaluate(problem, planning.move(problem, result_of(plan).plan, cargo_id, truck_id))
+    before = outline_of(plan)
+    moved = planning.move(plan.problem, before.plan, cargo_id, truck_id)
+    edits = {"pins": plan.problem.pinned(cargo_id, truck_id).pins, "routes": plan.as_edit(moved)}
+    loads = before.loads + (truck_id is not None) - (_truck_of(before, cargo_id) is not None)
     held_back = [id for id in plan.held_back if id != cargo_id] + ([] if truck_id else [cargo_id])
-    _change(plan, version, stored_problem=_stored(problem), held_back=held_back, **solved(result))
+    _change(plan, version, edits=edits, held_back=held_back, loads=loads)
 
 
 def pin(plan: Plan, cargo_id: str, pinned: bool, version: int | None = None) -> None:
     """Keep a load on the truck that it is on, or free it for the next search."""
-    truck_id = next((trip.truck for trip in result_of(plan).trips if cargo_id in trip.added), None)
+    truck_id = _truck_of(outline_of(plan), cargo_id)
     if pinned and truck_id is None:
         raise Refusal("invalid", _("Move this load onto a truck to pin it."), 422)
-    problem = plan.problem.pinned(cargo_id, truck_id if pinned else None)
-    _change(plan, version, stored_problem=_stored(problem), held_back=[id for id in plan.held_back if id != cargo_id])
+    edits = plan.edits | {"pins": plan.problem.pinned(cargo_id, truck_id if pinned else None).pins}
+    _change(plan, version, edits=edits, held_back=[id for id in plan.held_back if id != cargo_id])
+
+
+def _truck_of(result: planning.Result, cargo_id: str) -> str | None:
+    return next((trip.truck for trip in result.trips if cargo_id in trip.added), None)
+
+
+def keep_prices(plan: Plan, prices: Mapping[str, int], version: int | None = None) -> int | None:
+    """Keep the prices that differ from the plan's, through later edits and searches. Returns the version now seen."""
+    shown = prices_fen(plan)
+    changed = {id: price_fen for id, price_fen in prices.items() if price_fen != shown.get(id, price_fen)}
+    if not changed:
+        return version
+    for price_fen in changed.values():
+        require_price(price_fen)
+    _change(plan, version, prices=plan.prices | changed)
+    plan.prices, plan.version = plan.prices | changed, plan.version + 1
+    return plan.version
 
 
 def prices_fen(plan: Plan) -> dict[str, int]:
-    """What each load would be booked or offered at: its own price, or else its share of the trip's cost."""
-    listed = {cargo.id: cargo.price_fen for cargo in plan.problem.cargo}
-    shares = (share for trip in result_of(plan).trips for share in trip.shares if not share.booked)
+    """What each load would be booked or offered at: its own price, one that was typed, or its share of the cost."""
+    listed = {cargo.id: cargo.price_fen or plan.prices.get(cargo.id) for cargo in plan.problem.cargo}
+    shares = (share for trip in outline_of(plan).trips for share in trip.shares if not share.booked)
     return {share.cargo: listed[share.cargo] or max(100, round(share.part.cost_fen, -2)) for share in shares}
 
 
@@ -97,16 +118,13 @@ def place(user: User, plan: Plan, *, book: bool, prices: Mapping[str, int], vers
     """Book or offer every load of the plan, or none. Doing it again changes nothing."""
     if plan.state == Plan.State.PLACED:
         return
-    result = result_of(plan)
+    result = outline_of(plan)
     if not result.trips or not result.feasible:
         raise Refusal("plan_broken", _("This plan is empty or breaks a rule. Move the load back, or plan again."))
     agreed = {int(id): prices.get(id, usual) for id, usual in prices_fen(plan).items()}
-    trucks = Truck.objects.in_bulk([int(trip.truck) for trip in result.trips])
     routes = [
         booking.PlannedRoute(
-            trucks[int(trip.truck)],
-            [(int(stop.cargo.id), stop.action, stop.compartment) for stop in trip.stops],
-            agreed,
+            int(trip.truck), [(int(stop.cargo.id), stop.action, stop.compartment) for stop in trip.stops]
         )
         for trip in result.trips
     ]
@@ -115,10 +133,10 @@ def place(user: User, plan: Plan, *, book: bool, prices: Mapping[str, int], vers
             if Plan.objects.filter(pk=plan.pk, state=Plan.State.PLACED).exists():
                 return
             raise _changed_meanwhile()
-        placed = booking.place(user, routes, book=book)
-        # The listings are locked now, so what is read here is what was booked.
-        _require_as_planned(plan, "cargo", agreed)
-        _require_as_planned(plan, "trucks", trucks)
+        placed = booking.place(user, routes, agreed, book=book)
+        # The listings are locked now, so they are as they were booked.
+        for one in (*placed.deals, *placed.offers):
+            _require_as_planned(plan, one.cargo, one.provider)
         made = {"deal_ids": [deal.pk for deal in placed.deals], "offer_ids": [offer.pk for offer in placed.offers]}
         Plan.objects.filter(pk=plan.pk).update(**made)
 
@@ -127,9 +145,9 @@ def solved(result: planning.Result) -> dict[str, Any]:
     return {"state": Plan.State.READY, "progress": 1, "loads": result.loads, "stored_result": planning.to_json(result)}
 
 
-def _require_as_planned(plan: Plan, kind: str, ids: Collection[int]) -> None:
-    for listing in KINDS[kind].objects.in_bulk(list(ids)).values():
-        if listing.edition != plan.editions[kind][str(listing.pk)]:
+def _require_as_planned(plan: Plan, *listings: AnyListing) -> None:
+    for listing in listings:
+        if listing.edition != plan.editions[listing.kind][str(listing.pk)]:
             message = _("%(listing)s was edited after this plan was made. Plan again.") % {"listing": listing}
             raise Refusal("plan_outdated", message)
 
@@ -139,20 +157,25 @@ def _require_turn(company_id: int | None) -> None:
         raise Refusal("rate_limited", _("Several of your plans are still waiting. Let one finish first."), 429)
 
 
+def outline_of(plan: Plan) -> planning.Result:
+    return _ready(plan.outline)
+
+
 def result_of(plan: Plan) -> planning.Result:
-    if plan.result is None:
+    return _ready(plan.result)
+
+
+def _ready(result: planning.Result | None) -> planning.Result:
+    if result is None:
         raise Refusal("plan_not_ready", _("This plan is not ready yet."))
-    return plan.result
-
-
-def _stored(problem: planning.Problem) -> dict[str, Any]:
-    return planning.to_json(replace(problem, real_distances=()))
+    return result
 
 
 def _columns(selection: Selection) -> dict[str, Any]:
     problem = selection.problem
     counts = {"cargo_count": len(problem.cargo), "truck_count": len(problem.trucks)}
-    return {"stored_problem": _stored(problem), "editions": selection.editions, **counts}
+    stored = planning.to_json(replace(problem, real_distances=()))
+    return {"stored_problem": stored, "editions": selection.editions, **counts}
 
 
 def _update(plan: Plan, version: int | None, states: list[str], **columns: Any) -> bool:

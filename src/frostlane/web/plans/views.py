@@ -1,9 +1,11 @@
 """Pages to choose what to plan, follow the search, edit the plan and book it."""
 
+from functools import cache
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
@@ -28,6 +30,7 @@ from frostlane.web.refusals import Refusal
 SHOWN_TO_CHOOSE = 60
 TRIPS_PER_PAGE = 12
 LEFT_OUT_PER_PAGE = 30
+SHEETS_PER_PAGE = 50
 _MOST = {"cargo": MOST_CARGO, "trucks": MOST_TRUCKS}
 _FILTERS = {
     "cargo": ("near", "to", "radius_km", "since", "until", "q"),
@@ -50,17 +53,19 @@ def new(request: SignedIn) -> HttpResponse:
     pools = {"cargo": Cargo.objects.seeking_truck(), "trucks": selection.plannable_trucks(company_id)}
     if company_id is not None:
         own = "cargo" if hires else "trucks"
-        pools[own] = pools[own].filter(company=company_id)
+        # Plus zero, or the database would go by the company's index and read each row. The board's index covers them.
+        pools[own] = pools[own].alias(owner=F("company") + 0).filter(owner=company_id)
     asked = {kind: {name: request.GET.get(name) for name in names} for kind, names in _FILTERS.items()}
     found = {
-        kind: filters.FILTERS[kind](asked[kind], pool.order_by("pk"), request.user) for kind, pool in pools.items()
+        kind: filters.FILTERS[kind](asked[kind], pool.order_by("expires_at"), request.user)
+        for kind, pool in pools.items()
     }
     ids = {
-        kind: (chosen.qs if chosen.is_valid() else chosen.qs.none()).values_list("pk", flat=True)[: _MOST[kind]]
+        kind: list(chosen.qs.values_list("pk", flat=True)[: _MOST[kind]]) if chosen.is_valid() else []
         for kind, chosen in found.items()
     }
     if request.method == "POST":
-        cargo, trucks = (_chosen(request, kind, list(ids[kind])) for kind in ("cargo", "trucks"))
+        cargo, trucks = (_chosen(request, kind, ids[kind]) for kind in ("cargo", "trucks"))
         seconds = min(whole_number(request.POST.get("seconds")) or services.USUAL_SECONDS, services.MOST_SECONDS)
         return redirect(services.request_plan(request.user, cargo, trucks, seconds, {}))
     shown = {kind: filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
@@ -69,7 +74,7 @@ def new(request: SignedIn) -> HttpResponse:
         "hires": hires,
         "either": company_id is not None and company is not None and company.carries and company.ships,
         "pools": [
-            {"kind": kind, "listings": listings, "more": _count(found[kind], _MOST[kind]) - len(listings)}
+            {"kind": kind, "listings": listings, "more": len(ids[kind]) - len(listings)}
             for kind, listings in shown.items()
         ],
         "plannable": all(shown.values()),
@@ -77,21 +82,21 @@ def new(request: SignedIn) -> HttpResponse:
     return render(request, "plans/new.html", context)
 
 
-def _count(found: Any, most: int) -> int:
-    return int(found.qs.order_by().values("pk")[:most].count()) if found.is_valid() else 0
-
-
 def _chosen(request: SignedIn, kind: str, found: list[int]) -> set[int]:
-    ticked = {pk for text in request.POST.getlist(kind) if (pk := whole_number(text))}
-    return ticked | set(found[SHOWN_TO_CHOOSE:] if f"more_{kind}" in request.POST else ())
+    """The form names those that it showed, since the board may have changed and an unticked one must stay out."""
+    ticked, shown = (
+        {pk for text in request.POST.getlist(name) if (pk := whole_number(text))} for name in (kind, f"shown_{kind}")
+    )
+    more = [pk for pk in found if pk not in shown] if f"more_{kind}" in request.POST else []
+    return ticked | set(more[: max(0, _MOST[kind] - len(ticked))])
 
 
 @require_safe
 def detail(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
-    if plan.result is None:
+    if plan.is_unsolved or plan.outline is None:
         return render(request, "plans/solving.html", {"plan": plan})
-    shown, result = display.Display(plan), plan.result
+    shown, result = display.Display(plan), plan.outline
     # What is broken comes first, so that a move shows its harm at once, however long the plan.
     trips: Paginator[Any] = Paginator(sorted(result.trips, key=lambda trip: trip.schedule.feasible), TRIPS_PER_PAGE)
     left_out: Paginator[Any] = Paginator(result.unplanned, LEFT_OUT_PER_PAGE)
@@ -103,7 +108,7 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
         "editable": plan.state == Plan.State.READY,
         "baseline": planning.BASELINE,
         "page_obj": page,
-        "left_out": [{"reasons": left.reasons, **shown.load(left.cargo)} for left in on_page[1]],
+        "left_out": [{"reasons": left.reasons, **shown.load(left.cargo)} for left in plan.explained(on_page[1])],
         **shown.overview(on_page[0]),
     }
     return render(request, "plans/detail.html", context)
@@ -120,6 +125,8 @@ def change(request: SignedIn, pk: int) -> HttpResponse:
     """One form holds the whole plan. The button that was pressed says what to do, and to which load."""
     plan, data = services.owned(request.user, pk), request.POST
     version, (action, _space, cargo_id) = whole_number(data.get("version")), data.get("do", "").partition(" ")
+    if plan.state == Plan.State.READY:
+        version = services.keep_prices(plan, _typed_prices(plan, data), version)
     match action:
         case "stop":
             services.stop(plan)
@@ -130,20 +137,31 @@ def change(request: SignedIn, pk: int) -> HttpResponse:
         case "move" if data.get(f"to-{cargo_id}"):
             truck_id = data[f"to-{cargo_id}"]
             services.move(plan, cargo_id, None if truck_id == "none" else str(truck_id), version)
-        case "book" | "offer":
-            typed = {name.removeprefix("price-"): text for name, text in data.items() if name.startswith("price-")}
-            prices = {id: fen for id, text in typed.items() if text and (fen := parse_money(str(text))) is not None}
-            services.place(request.user, plan, book=action == "book", prices=prices, version=version)
-        case _:
+        case "move":
             messages.info(request, gettext("Choose where to move the load."))
-    return redirect(plan)
+        case "book" | "offer":
+            services.place(request.user, plan, book=action == "book", prices={}, version=version)
+    page = whole_number(cargo_id if action == "page" else data.get("page")) or 1
+    # What a move breaks is on the first page.
+    stays = page > 1 and (action in ("page", "pin", "free") or (action == "move" and _is_sound(request, pk)))
+    return redirect(f"{plan.get_absolute_url()}?page={page}" if stays else plan)
+
+
+def _is_sound(request: SignedIn, pk: int) -> bool:
+    return services.outline_of(services.owned(request.user, pk)).feasible
+
+
+def _typed_prices(plan: Plan, data: Any) -> dict[str, int]:
+    typed = ((one, data.get(f"price-{one.id}")) for one in plan.problem.cargo)
+    read = {one.id: parse_money(text, one.weight_kg, one.volume_l, one.pallets) for one, text in typed if text}
+    return {id: price_fen for id, price_fen in read.items() if price_fen is not None}
 
 
 @require_safe
 def export(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     return table_response(
-        str(plan), *sheet.table(plan.problem, services.result_of(plan), gettext), asked_format(request)
+        str(plan), *sheet.table(plan.problem, services.result_of(plan), cache(gettext)), asked_format(request)
     )
 
 
@@ -151,9 +169,10 @@ def export(request: SignedIn, pk: int) -> HttpResponse:
 def driver_sheets(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     trucks = {truck.id: truck for truck in plan.problem.trucks}
-    trips = [trip for trip in services.result_of(plan).trips if request.GET.get("truck", trip.truck) == trip.truck]
+    trips = [trip for trip in services.outline_of(plan).trips if request.GET.get("truck", trip.truck) == trip.truck]
+    page = Paginator(trips, SHEETS_PER_PAGE).get_page(request.GET.get("page"))
     # A note holds the market or gate, which a driver needs and a stored plan leaves out.
-    carried = Cargo.objects.only("note").in_bulk({int(stop.cargo.id) for trip in trips for stop in trip.stops})
+    carried = Cargo.objects.only("note").in_bulk({int(stop.cargo.id) for trip in page for stop in trip.stops})
     notes = {str(pk): cargo.note for pk, cargo in carried.items()}
     sheets = [
         {
@@ -162,9 +181,9 @@ def driver_sheets(request: SignedIn, pk: int) -> HttpResponse:
             "trip": trip,
             "stops": capacity.stop_rows(trucks[trip.truck], trip.schedule, notes),
         }
-        for trip in trips
+        for trip in page
     ]
-    return render(request, "plans/sheets.html", {"plan": plan, "sheets": sheets})
+    return render(request, "plans/sheets.html", {"plan": plan, "sheets": sheets, "page_obj": page})
 
 
 def way_home(request: SignedIn, pk: int) -> HttpResponse:

@@ -1,6 +1,6 @@
 from frostlane.web.deals.models.logs import Counter, Disclosure, Event, Record
 from frostlane.web.deals.models.reputation import Rating, Standing, Tally
-from frostlane.web.deals.models.trade import Deal, Dismissal, Kind, Offer, Provider, Side, pairing
+from frostlane.web.deals.models.trade import Deal, Dismissal, Kind, Offer, Provider, Side, column_of, pairing
 
 __all__ = [
     "Counter",
@@ -16,5 +16,6 @@ __all__ = [
     "Side",
     "Standing",
     "Tally",
+    "column_of",
     "pairing",
 ]

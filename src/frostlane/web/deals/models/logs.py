@@ -48,6 +48,8 @@ class Event(models.Model):
         NO_ROOM = "no_room", _("Another booking left no room for it.")
         CHANGED = "changed", _("A listing was changed or withdrawn.")
 
+    PROPOSALS = (What.OFFERED, What.COUNTERED)
+
     revision = models.BigIntegerField(primary_key=True)
     what = models.CharField(_("step"), max_length=9, choices=What)
     offer = models.ForeignKey(

@@ -1,5 +1,6 @@
 """Offers, deals and dismissals: each is about one cargo and one truck or cold store."""
 
+from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
 from django.db import models
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.batches import batches
 from frostlane.web.listings.models import Cargo, Store, Truck
 
 Provider = Truck | Store
@@ -32,9 +34,14 @@ class Kind(models.TextChoices):
         return cls.CARRIER if isinstance(provider, Truck) else cls.STORE
 
 
+def column_of(model: type[Cargo | Provider]) -> str:
+    """The field by which an offer or a deal names a listing of this kind."""
+    return "cargo" if model is Cargo else "truck" if model is Truck else "store"
+
+
 def pairing(cargo: Cargo, provider: Provider) -> dict[str, Any]:
     """The fields that name these two listings, for a filter or a new row."""
-    return {"cargo": cargo, "truck" if isinstance(provider, Truck) else "store": provider}
+    return {"cargo": cargo, column_of(type(provider)): provider}
 
 
 class Pairing(models.Model):
@@ -54,6 +61,10 @@ class Pairing(models.Model):
         provider = self.truck or self.store
         assert provider is not None
         return provider
+
+    @property
+    def provider_id(self) -> int:
+        return self.truck_id or self.store_id or 0
 
 
 _Agreement = TypeVar("_Agreement", bound="Agreement")
@@ -94,6 +105,10 @@ class Agreement(Pairing):
 class Offers(Agreements["Offer"]):
     def waiting(self) -> Self:
         return self.filter(state=Offer.State.OPEN, expires_at__gt=timezone.now())
+
+    def become(self, state: str, ids: Iterable[int]) -> None:
+        for some in batches(ids):
+            self.filter(pk__in=some).update(state=state)
 
 
 class Offer(Agreement):
@@ -137,7 +152,7 @@ class Offer(Agreement):
 
     def become(self, state: str) -> None:
         self.state = state
-        self.save(update_fields=["state"])
+        Offer.objects.become(state, [self.pk])
 
     @property
     def receiver(self) -> Side:

@@ -68,7 +68,7 @@ class RoomForm(TypedForm):
         location = self.place("location")
         values: dict[str, Any] = {
             "location": location,
-            "temp": self.read("temp", parse.parse_temperature),
+            "temp": self.read("temp", parse.parse_settable_range),
             "pallets": self.read("pallets", parse.parse_pallets),
             "price_per_pallet_day_fen": self.read("rent", parse.parse_rate, "pallet_day"),
             "handling_per_pallet_fen": self.read("handling", parse.parse_rate, "pallet"),

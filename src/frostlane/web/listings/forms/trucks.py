@@ -78,7 +78,7 @@ class _BodyForm(TypedForm):
 
     def _hold(self, suffix: str, typical: Any) -> Compartment:
         values: dict[str, Any] = {
-            "temp": self.read(f"temp{suffix}", parse.parse_temperature),
+            "temp": self.read(f"temp{suffix}", parse.parse_settable_range),
             "payload_kg": self.read(f"payload{suffix}", parse.parse_weight),
             "volume_l": self.read(f"volume{suffix}", parse.parse_volume),
             "pallets": self.read(f"pallets{suffix}", parse.parse_pallets),

@@ -1,8 +1,6 @@
 """A company's fleet and cold rooms: what stays the same from one listing to the next."""
 
 import dataclasses
-import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,17 +8,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.listings import Compartment, TempRange
+from frostlane.freight.names import plain_plate as plain_plate
 from frostlane.web.accounts.models import Company
 from frostlane.web.listings.models.base import Temperatures
 from frostlane.web.listings.models.places import Location
 
 PLATE_LENGTH = 20
 ROOM_NAME_LENGTH = 60
-
-
-def plain_plate(plate: str) -> str:
-    """豫A·12345, 豫a 12345 and 豫Ａ12345 are one truck."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", plate)).upper()
 
 
 def compartments_to_json(compartments: Iterable[Compartment]) -> list[dict[str, Any]]:

@@ -11,17 +11,19 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight import listings as domain
-from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json, plain_plate
+from frostlane.freight.names import plain_plate
+from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json
 from frostlane.web.listings.models.base import Listing, ListingQuerySet
 from frostlane.web.listings.models.places import Location
 from frostlane.web.wording import goods_name, metres, place_name, tonnes
 
 GOODS_LENGTH = 100
 _WITH_CARGO = ("cargo__origin", "cargo__destination")
+_CARGO_IS_LIVE = ["closed_at", "expires_at", "wants_truck", "pickup_to", "wants_store", "store_expires_at"]
 # All that the board filters and sorts by, so that it reads no row but those that it shows. MySQL allows 16 columns.
 _CARGO_INDEX = [
-    "closed_at", "expires_at", "wants_truck", "pickup_to", "wants_store", "store_expires_at", "origin", "destination",
-    "pickup_from", "weight_kg", "price_fen", "temp_min_c", "temp_max_c", "company", "goods", "reference",
+    *_CARGO_IS_LIVE, "origin", "destination", "pickup_from", "weight_kg", "price_fen", "temp_min_c", "temp_max_c",
+    "company", "goods", "reference",
 ]  # fmt: skip
 _TRUCK_INDEX = [
     "closed_at", "expires_at", "location", "heading_to", "available_from", "available_to", "payload_kg",
@@ -104,7 +106,7 @@ class Cargo(Listing):
         verbose_name = verbose_name_plural = _("cargo")
         indexes = [
             models.Index(fields=_CARGO_INDEX, name="cargo_on_the_board"),
-            models.Index(fields=["company", "expires_at"]),
+            models.Index(fields=["company", *_CARGO_IS_LIVE], name="cargo_of_a_company"),
         ]
 
     def __str__(self) -> str:
@@ -179,7 +181,7 @@ class Truck(Listing, TruckBody):
     _plain = ("must_return", "drivers", "price_per_km_fen", "fixed_cost_fen", "length_cm", "plate")
 
     asset = models.CharField(max_length=120, blank=True, db_index=True, editable=False)
-    """The same in all listings of one physical truck."""
+    """With the company, the same in all listings of one truck."""
     location = models.ForeignKey(Location, models.PROTECT, related_name="+", verbose_name=_("location"))
     heading_to = models.ForeignKey(Location, models.PROTECT, null=True, blank=True, related_name="+")
     must_return = models.BooleanField(default=False)
@@ -202,11 +204,6 @@ class Truck(Listing, TruckBody):
         length = f"{metres(self.length_cm)} " if self.length_cm else ""
         return f"{place_name(self.location)}{way} · {length}{tonnes(self.payload_kg)}"
 
-    def twins(self) -> models.QuerySet["Truck"]:
-        """Other listings of this truck at the same time. Only one of them may hold bookings."""
-        overlapping = Q(available_from__lt=self.available_to, available_to__gt=self.available_from)
-        return Truck.objects.filter(overlapping, asset=self.asset).exclude(asset="").exclude(pk=self.pk)
-
     def to_domain(self) -> domain.Truck:
         location = self.location.to_domain()
         return domain.Truck(
@@ -225,7 +222,8 @@ class Truck(Listing, TruckBody):
         highs = [hold.temp.max_c for hold in truck.compartments]
         plate = plain_plate(truck.plate)
         return {
-            "asset": plate and f"plate:{plate}",
+            # 待定 and "TBD" are typed where a plate is not known yet, and name no truck.
+            "asset": f"plate:{plate}" if any(map(str.isdigit, plate)) else "",
             "location": locations[truck.location],
             "heading_to": locations[truck.heading_to] if truck.heading_to else None,
             "compartments": compartments_to_json(truck.compartments),
@@ -270,11 +268,6 @@ class Store(Listing, ColdRoom):
 
     def __str__(self) -> str:
         return f"{place_name(self.location)} · {self.temp}"
-
-    def twins(self) -> models.QuerySet["Store"]:
-        """Other listings of this room on the same days. Only one of them may hold bookings."""
-        overlapping = Q(available_from__lte=self.available_to, available_to__gte=self.available_from)
-        return Store.objects.filter(overlapping, asset=self.asset).exclude(asset="").exclude(pk=self.pk)
 
     def to_domain(self) -> domain.Store:
         return domain.Store(

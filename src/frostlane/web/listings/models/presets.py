@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.goods import Goods
 from frostlane.freight.rules import Rests, Rules
+from frostlane.intake.fields.temperatures import COLDEST_C, WARMEST_C
 from frostlane.web.forms import as_form_error
 
-_PLAUSIBLE_C = [MinValueValidator(-200), MaxValueValidator(60)]
+_PLAUSIBLE_C = [MinValueValidator(COLDEST_C), MaxValueValidator(WARMEST_C)]
 
 
 class Presets(models.Model):
