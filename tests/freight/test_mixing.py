@@ -43,6 +43,10 @@ def test_goods_that_are_kept_apart_may_share_a_truck_or_be_overridden(a, b, why)
         (load("胰岛素"), load("酸奶"), "medicine"),
         (load("农药"), load("樱桃"), "toxic"),
         (load("冻牛肉", halal=True), load("冻猪肉"), "halal"),
+        (load("清真冻牛肉"), load("冻猪肉"), "halal"),
+        (load("Halal beef"), load("非清真冻肉"), "halal"),
+        (load("冻牛肉", halal=True), load("冻猪肉", halal=True), "halal"),
+        (load("冻牛肉", halal=True), load("猪什么"), "halal"),
         (load("樱桃", whole_truck=True), load("樱桃"), "whole truck"),
     ],
 )
@@ -55,6 +59,11 @@ def test_never_rules_hold_across_compartments_and_overrides(a, b, why):
 )
 def test_goods_that_ride_together(a, b):
     assert not conflicts(load(a), load(b))
+
+
+def test_meat_of_no_stated_kind_is_no_pork_if_it_is_halal():
+    assert not conflicts(load("清真冻肉"), load("冻肉", halal=True))
+    assert not conflicts(load("非清真冻肉"), load("冻猪肉"))
 
 
 def test_only_sealed_frozen_cartons_skip_the_odour_check():

@@ -61,6 +61,17 @@ def test_what_names_no_single_place_is_unknown(typed):
         places.find(typed)
 
 
+@pytest.mark.parametrize("typed", ["武汉或长沙", "武汉和长沙", "武汉+长沙两卸", "武汉 长沙 南昌", "Wuhan and Changsha"])
+def test_a_second_stop_is_not_taken_for_a_street(typed):
+    with pytest.raises(UnknownPlace):
+        Gazetteer().find(typed)
+
+
+@pytest.mark.parametrize("typed", ["武汉和平大道", "武汉长沙路 8 号", "武汉南京板鸭厂"])
+def test_a_street_or_firm_may_start_like_a_second_stop(typed):
+    assert Gazetteer().find(typed).name == "武汉市"
+
+
 def test_every_division_is_found_again_by_its_name():
     for code, division in divisions().items():
         place = places.find(full_name(division))

@@ -55,6 +55,21 @@ def test_past_deals_reorder_trucks_but_admit_none_that_does_not_fit():
     assert "Deals together: 3" in words(board, board.matches(Want.TRUCKS, "C")[0])
 
 
+def test_a_trusted_truck_far_off_is_found_when_all_the_near_ones_did_badly():
+    near = [truck(f"near{n}", company="bad") for n in range(12)]
+    deals = [deal("me", "bad", stars=1)] * 5 + [deal("me", "good", stars=5)] * 5
+    board = board_of(cargo(company="me"), *near, truck("far", "许昌", company="good"), deals=deals)
+    assert ids(board, n=1) == ["far"]
+
+
+def test_the_way_home_does_not_hide_the_hours_that_a_truck_stands():
+    free, bound = (
+        board_of(cargo(), truck(must_return=must, available_to=hours(200))).matches(Want.LOADS, "T")[0].fit
+        for must in (False, True)
+    )
+    assert bound.standing_s == free.standing_s > 0
+
+
 def test_a_truck_far_from_home_is_offered_the_best_margin_not_the_best_price():
     home = cargo("home", "广州", "武汉", price_fen=600_000)
     away = cargo("away", "广州", "南宁", price_fen=700_000)

@@ -76,6 +76,15 @@ class _Worker:
         self._process.kill()
 
 
+class _Interruptible(threading.Event):
+    """On Windows, Ctrl+C is not handled while the main thread waits without a time limit, as granian's does."""
+
+    def wait(self, timeout: float | None = None) -> bool:
+        while timeout is None and not super().wait(0.5):
+            pass
+        return super().wait(timeout or 0)
+
+
 def _free_address(host: str, port: int) -> tuple[str, int]:
     """The numeric address to listen on. granian would quietly share a port with another granian, so try it first."""
     try:
@@ -184,6 +193,7 @@ def _run_granian(address: str, port: int, workers: int) -> None:
         workers_kill_timeout=_GRACE_SECONDS,
         log_level=LogLevels.warning,
     )
+    server.main_loop_interrupt = _Interruptible()
     if hasattr(signal, "SIGHUP"):
         # granian takes it as an order to reload, and so would outlive its terminal.
         usual = signal.getsignal(signal.SIGHUP)

@@ -76,9 +76,8 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
 
 def _rows(kind: str, keys: list[int]) -> list[Any]:
     listings = KINDS[kind].objects
-    rows: list[Any] = list(
-        listings.filter(pk__in=keys, closed_at=None).order_by("pk").for_domain().select_related(None)
-    )
+    # By key alone: with `closed_at` in the query, SQLite would walk the index of all open listings.
+    rows: list[Any] = list(listings.filter(pk__in=keys).order_by("pk").for_domain().select_related(None))
     if kind == Cargo.kind or not (with_asset := [row.pk for row in rows if row.asset]):
         return rows
     taken = set(listings.filter(_booked_elsewhere(kind), pk__in=with_asset).values_list("pk", flat=True))
