@@ -28,6 +28,8 @@ from frostlane.freight.listings import TempRange
         ("apple juice", "juice"),
         ("草莓酸奶", "milk"),
         ("巧克力冰淇淋", "ice cream"),
+        ("Ice-Cream", "ice cream"),
+        ("冻肉(非危险品)", "frozen meat"),
         ("鸡腿肉", "chilled poultry"),
         ("鸡蛋", "eggs"),
         ("冻虾仁", "frozen seafood"),
@@ -40,7 +42,7 @@ def test_the_longest_name_wins_and_modifiers_come_first(typed, name):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "苹果手机", "芒果干", "apple pie", "dried mango", "杨桃", "苹果、螺丝", "shampoo"]
+    "typed", ["", "苹果手机", "芒果干", "apple pie", "dried mango", "杨桃", "苹果、螺丝", "shampoo", "榴莲肉", "肉桂"]
 )
 def test_what_only_resembles_known_goods_is_unknown(typed):
     assert identify(typed) is None

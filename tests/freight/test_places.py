@@ -104,6 +104,8 @@ def test_a_division_without_a_position_takes_its_parents_and_says_so():
 
 def test_the_street_is_handed_back():
     assert places.split("广州市白云区 江南市场3号门") == (places.find("广州白云"), "江南市场3号门")
+    assert places.split("天津港") == (places.find("天津"), "港")
+    assert places.split("武汉市（白沙洲）") == (places.find("武汉"), "白沙洲")
 
 
 def test_an_operators_places_come_first():

@@ -113,6 +113,8 @@ def _read(text: str, names: Names) -> Reading:
         best += [one for one in found if one not in best and not any(one.lies_in(other) for other in best)]
     found = best
     rest = text[_skip(_SEPARATORS, text, _skip(_FORMER_SUFFIX, text, end)) :]
+    if "(" not in rest:
+        rest = rest.replace(")", " ").strip()
     last = next(step for step in furthest if step.division is found[0])
     if not rest:
         return Reading(tuple(found))
@@ -124,6 +126,8 @@ def _read(text: str, names: Names) -> Reading:
 
 def _is_another_place(rest: str, names: Names) -> bool:
     """Whether the text goes on to the other end of a lane, or to a second stop."""
+    if rest == "港":
+        return False  # 天津港 is a port, though 港 alone is Hong Kong.
     rest = _LEADS_TO_A_PLACE.sub("", rest)
     return any(
         step.end == len(rest)

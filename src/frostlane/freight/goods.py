@@ -22,6 +22,7 @@ FAMILIES = (
     *("cabbage", "carrot", "celery", "onion", "green_onion", "potato", "mushroom", "corn"),
 )
 
+_HYPHEN = re.compile(r"(?<=[a-z])[-_](?=[a-z])")
 _LIST_SEPARATOR = re.compile(r"[、,;/+&]|和(?!牛)|及|与|\band\b")
 _FROZEN_WORD = re.compile(r"(?<![解防怕抗])冻(?![干库])|\bfrozen\b|\biqf\b")
 _PRESERVED_WORD = re.compile(r"冻干|脱水|风干|烘干|腌|\b(?:dried|canned|tinned|pickled|powdered)\b")
@@ -30,11 +31,11 @@ _PORK_WORD = re.compile(r"猪|\bpork\b", re.IGNORECASE)
 # Chinese and English both put the thing itself last. Any other word joined on behind makes it something else:
 # 苹果手机 is no apple.
 _SAME_THING_TAIL = re.compile(
-    r"(?:[子仁块片段卷柳丸类等肉]|制品|产品|分割品?|礼盒|[箱袋筐散盒]装|一批|一车|[特一二]级|冷[冻藏鲜]|速冻)*(?![一-鿿])"
+    r"(?:[子头仁块片段卷柳丸类等肉]|制品|产品|分割品?|礼盒|[箱袋筐散盒]装|一批|一车|[特一二]级|冷[冻藏鲜]|速冻)*(?![一-鿿])"
     r"(?! (?:pie|sauce|jam|paste|powder|chip|crisp|oil|vinegar|cider|wine|starch|syrup|seed|tree|phone)s?\b)"
 )
-# These end in the name of a different fruit.
-_FALSE_FRIEND = re.compile(r"杨桃|蒲桃|刺梨")
+# These only seem to name other goods.
+_FALSE_FRIEND = re.compile(r"杨桃|蒲桃|刺梨|[多果椰素]肉|肉桂|肉苁蓉|非危[险化]品")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,12 +123,14 @@ class GoodsTable:
         return functools.reduce(_mixed, known)
 
     def _one_commodity(self, typed: str) -> Goods | None:
-        found = list(self._any_name.finditer(_FALSE_FRIEND.sub("某", typed)))
+        found = list(self._any_name.finditer(_FALSE_FRIEND.sub(lambda word: "某" * len(word[0]), typed)))
         if not found:
             return None
         named = [self._by_name[match[match.lastindex or 0]] for match in found]
         if hazard := next((goods for goods in named if goods.categories & {"toxic", "medicine"}), None):
             return hazard
+        if len(named) > 1 and named[-2].fresh_produce and typed[found[-2].end() :].startswith("肉"):
+            return None  # 榴莲肉 is the flesh of a fruit, and keeps like neither the fruit nor meat.
         kinds_of_meat = [goods for goods in named if goods.families & {"meat", "fresh_fish"}]
         stated = [goods for goods in kinds_of_meat if not goods.name.endswith(" meat")]
         # In 鸡腿肉 the bare 肉 only says "meat": the stated kind decides.
@@ -158,7 +161,7 @@ def _celsius(cell: str) -> float | None:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(_HYPHEN.sub(" ", unicodedata.normalize("NFKC", name).casefold()).split())
 
 
 def _is_restricted(goods: Goods) -> bool:
