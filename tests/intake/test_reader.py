@@ -219,7 +219,7 @@ def test_a_history_keeps_repeats_and_takes_coordinates_anywhere():
 
 
 def test_own_places_and_road_distances():
-    (market,) = read("名称,经度,纬度\n万邦市场,113.93,34.69\n", PLACES).require()
+    (market,) = read("名称,经度,纬度\n万邦市场,113.93,3.469E+01\n", PLACES).require()
     (road,) = read("起点,终点,里程\n万邦市场,武汉,520\n", DISTANCES, gazetteer=Gazetteer([market])).require()
     assert (road.origin, market.lat, road.distance_m) == (market, 34.69, 520_000)
 

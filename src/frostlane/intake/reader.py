@@ -1,10 +1,8 @@
 """The one reader of sheets, behind the pages, the API and the commands."""
 
-import gc
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -14,6 +12,7 @@ import polars as pl
 from frostlane.freight.places import Gazetteer
 from frostlane.freight.rules import Rules
 from frostlane.intake import clues, screening
+from frostlane.intake.collector import collector_paused
 from frostlane.intake.fields.typed import BLANKS
 from frostlane.intake.header import Column, Header, find_header
 from frostlane.intake.headings import NUMERIC
@@ -99,26 +98,13 @@ def read_sheet(
     rows = screening.with_status_checked(_rows(cells, reading), kind.is_past)
     rows = screening.with_layout_checked(rows, table, header, mapping or {})
     in_parts = kind.has_parts and "id" in columns and cells["id"].drop_nulls().is_duplicated().any()
-    with _collector_paused():
+    with collector_paused():
         preview.entries = [_entry(row, kind) for row in (_grouped(rows) if in_parts else rows)]
     preview.questions = list(reading.questions.values())
     screening.skip_what_is_no_data(preview)
     if not kind.is_past:
         screening.skip_repeats(preview, kind.named_by)
     return preview
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows make no cycles, and searching the growing result for them takes a third of a long read."""
-    # If another thread has paused it, that thread may resume it at any moment, and it must not be stopped again.
-    if was_running := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _fit(table: Table, kind: Kind[T], mapping: Mapping[str, str]) -> tuple[bool, bool, int]:
@@ -202,4 +188,5 @@ def _entry(row: Row, kind: Kind[T]) -> Entry[T]:
         numbers.append(part.number)
         row.problems += part.problems
         row.assumptions += part.assumptions
-    return Entry(numbers, None if row.problems else value, row.problems, row.assumptions, row.cells.get("serial", ""))
+    serial = row.cells.get("serial", "").removesuffix(".0")
+    return Entry(numbers, None if row.problems else value, row.problems, row.assumptions, serial)

@@ -109,7 +109,7 @@ class Day:
         self.dispatcher.main.get_by_role("button", name="立即预订").dblclick()
         self.dispatcher.sees("约定内容")
         self.look(self.carrier.press("接受并成交").sees("已关闭"), "too-late")
-        assert self.dispatcher.open(self.free_truck).main.get_by_text("已成交").count() == 1
+        assert self.dispatcher.open(self.free_truck).main.get_by_text("已成交", exact=True).count() == 1
 
     def fill_a_truck_leg_by_leg(self):
         self.trunk = self.truck("郑州", 车牌="豫A22222")
@@ -128,12 +128,12 @@ class Day:
         self.shipper.book(self.cargo("梨", "4", "德阳→西安", on(1, "10:00-12:00")), "成都市")
         self.look(self.carrier.open(truck).sees("会挡货"), "blocked")
         onions = self.cargo("洋葱", "2", "成都→绵阳")
-        self.shipper.sees("串味", within="#trucks")
+        self.shipper.sees("不能与洋葱混放", within="#trucks")
         assert self.shipper.main.get_by_text("查看并特批").count() == 0
         desk = self.dispatcher.open(onions).press("查看并特批").type(特批混装的原因="密封周转箱")
         self.look(desk, "override")
         desk.press("立即预订").sees("特批混装", "密封周转箱")
-        self.carrier.open(truck).sees("经特批才同舱混装")
+        self.carrier.open(desk.page.url).sees("特批混装")
 
     def consolidate(self):
         self.truck("西安", 车牌="陕A33333")

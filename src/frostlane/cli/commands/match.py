@@ -108,7 +108,7 @@ def _print(subject: str, results: list[dict[str, Any]], format: Format) -> None:
             rows = list(_rows(result))
             print_text(f"{subject.title()} {result[subject]}{'' if rows and rows[0]['rank'] else ': nothing fits'}")
             for row in rows:
-                mark = f"{row['rank']}." if row["rank"] else "✗"
+                mark = f"{row['rank']}." if row["rank"] else "×"
                 rule = f" ({row['failed_rule']})" if row["failed_rule"] else ""
                 print_text(f"  {mark:>3} {row['kind'].removesuffix('s')} {row['id']}{rule}: {row['why']}")
 

@@ -18,17 +18,20 @@ _NUMERAL_PARTS = re.compile(rf"{NUMBER}|.")
 _PLAIN = re.compile(rf"{NUMBER}(?:吨|方|斤|kg|t)?")
 _GROUPED = re.compile(r"[0-9]+(?:[.,][0-9]+| [0-9]{3}(?![0-9])|'[0-9]{3})+")
 _EITHER_MARK = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2})([.,])([0-9]{3})(?![0-9]|[.,][0-9]| ?[万千wk](?![a-z克]))")
-_EXPONENT = re.compile(rf"{NUMBER}e[-+]?[0-9]{{1,2}}(?![0-9])")
+_EXPONENT = re.compile(rf"{NUMBER}[eE][-+]?[0-9]{{1,2}}(?![0-9])")
 
 
 def in_figures(text: str) -> str:
     """Tidied text with every number in plain digits and a decimal point. What is no number is left as it is."""
     if _PLAIN.fullmatch(text):
         return text
-    text = _GROUPED.sub(_ungrouped, text)
-    text = _EXPONENT.sub(lambda found: f"{Decimal(found[0]):f}", text)
+    text = without_exponents(_GROUPED.sub(_ungrouped, text))
     text = re.sub(r"(?<=[0-9]) (?=[万千k](?![a-z]))", "", text)
     return re.sub(r"(?<=[0-9])点(?=[0-9])", ".", with_arabic_numerals(text))
+
+
+def without_exponents(text: str) -> str:
+    return _EXPONENT.sub(lambda found: f"{Decimal(found[0]):f}", text)
 
 
 def with_arabic_numerals(text: str) -> str:

@@ -7,7 +7,8 @@ from frostlane.errors import InputError
 from frostlane.freight.listings import Place
 from frostlane.freight.places import AmbiguousPlace, Gazetteer, UnknownPlace, english_name, name_with_province
 from frostlane.intake.fields import Ambiguous, Choice, parse_zone
-from frostlane.intake.fields.typed import tidied
+from frostlane.intake.fields.numbers import without_exponents
+from frostlane.intake.fields.typed import LONGEST_FIELD, tidied
 from frostlane.intake.headings import Field
 from frostlane.intake.rows import Row
 from frostlane.text import Text
@@ -66,7 +67,7 @@ def read_place(row: Row, name: str, needed: bool = True, any_zone: bool = False)
     if lat in cells or lon in cells:
         if not (row.need(lat) and row.need(lon)):
             return None
-        source, text = lat, f"{cells[lat].replace(',', '.')},{cells[lon].replace(',', '.')}"
+        source, text = lat, f"{_degrees(cells[lat])},{_degrees(cells[lon])}"
     elif name in cells or county in cells:
         source = name if name in cells else county
         text = " ".join(dict.fromkeys(cells[piece] for piece in (province, name, county) if piece in cells))
@@ -90,6 +91,11 @@ def read_place(row: Row, name: str, needed: bool = True, any_zone: bool = False)
     if assumption:
         row.assume(assumption)
     return place
+
+
+def _degrees(cell: str) -> str:
+    text = cell.replace(",", ".")
+    return without_exponents(text) if len(text) <= LONGEST_FIELD else text
 
 
 def _find(text: str, gazetteer: Gazetteer, zone: str | None, any_zone: bool) -> tuple[Place, str, Text | None]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from frostlane.intake.clues import MIDNIGHT
-from frostlane.intake.fields.times import has_no_day
+from frostlane.intake.fields.times import has_no_day, parse_clock
 from frostlane.intake.fields.words import CHINESE_WEEK, ENGLISH_WEEKDAY
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
@@ -18,6 +18,8 @@ JUST_ENDED, LONG_SPAN = timedelta(30), timedelta(90)
 _WEEKDAY = re.compile(f"(?i){CHINESE_WEEK}|{ENGLISH_WEEKDAY}")
 _DATED = re.compile("[0-9]{4}[-/.年]")
 _MIDNIGHT = re.compile(MIDNIGHT)
+_DAY_NUMBER, _PART_OF_A_DAY = re.compile(r"[3-7][0-9]{4}(?:\.0+)?"), re.compile(r"0\.[0-9]{1,20}")
+"""How Excel holds a date and a time, and shows them once their format is lost."""
 _BARE_HOURS = re.compile("[0-9]{1,2}[-~][0-9]{1,2}")
 _AFTER_LOADING = re.compile("当[天日]达?|(?=次日|第二天)")
 
@@ -37,7 +39,7 @@ def read_window(
     """A window's ends, either of which may be missing. A weekday is the first such day from `after` on."""
     whole, opens, closes, day = names
     start = end = None
-    own_day = _MIDNIGHT.sub("", row.cells[day]) if day in row.cells else ""
+    own_day = _own_day(row, day, zone) if day in row.cells else ""
     if name := row.first(whole, opens, day):
         text = own_day if name == day else _on_day(row, name, own_day, after)
         if name == whole and name in row.reading.all_midnight:
@@ -63,6 +65,13 @@ def _week_from(after: datetime | None, text: str) -> date | None:
     return after.date() if after and _WEEKDAY.match(text) else None
 
 
+def _own_day(row: Row, name: str, zone: str) -> str:
+    """A date column's cell, written so that a time of day can follow it."""
+    text = _MIDNIGHT.sub("", row.cells[name])
+    days = row.get(name, row.reading.window, zone) if _DAY_NUMBER.fullmatch(text) else None
+    return str(days[0].date()) if days else text
+
+
 def _check_same_day(row: Row, name: str, start: datetime, days: tuple[datetime, datetime] | None) -> None:
     """Among other slips, Excel makes 12 August of the hours 8-12."""
     if days and not days[0].date() <= start.date() <= days[1].date():
@@ -76,6 +85,8 @@ def _on_day(row: Row, name: str, day: date | str, after: datetime | None) -> str
     text = row.cells[name]
     if after and (relative := _AFTER_LOADING.match(text)):
         return f"{after.date()} {text[relative.end() :]}".strip()
+    if day and _PART_OF_A_DAY.fullmatch(text):
+        return f"{day} {parse_clock(text)}"
     lacks_day: bool | None = row.get(name, has_no_day) if day and not _DATED.match(text) else None
     return f"{day} {text}" if lacks_day else text
 

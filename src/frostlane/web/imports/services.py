@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from frostlane import intake
 from frostlane.intake import Kind, Preview
+from frostlane.intake.collector import collector_paused
 from frostlane.intake.header import Header
 from frostlane.intake.headings import heading_key
 from frostlane.intake.kinds.history import OWN_HISTORY
@@ -55,6 +56,7 @@ class Review:
         """Save the good rows, and return how many. Saving again adds nothing."""
         return self.save_for(math.inf, skip_bad)[0]
 
+    @collector_paused()
     def save_for(self, seconds: float, skip_bad: bool) -> tuple[int, bool]:
         """As `save`, but stop after about so long. Also returns whether it got to the end."""
         if self.preview.sheet_problems:
@@ -104,6 +106,7 @@ def forget_old_uploads() -> None:
     Upload.objects.filter(created_at__lte=timezone.now() - KEPT_FOR).delete()
 
 
+@collector_paused()
 def review(upload: Upload, encoding: str | None = None, most_rows: int = intake.MOST_ROWS) -> Review:
     _require_rights(upload)
     READINGS.spend(upload.user_id)

@@ -1,0 +1,18 @@
+"""Pausing the garbage collector over a long sheet."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows make no cycles, and searching the growing result for them takes a third of a long read."""
+    # If another thread has paused it, that thread may resume it at any moment, and it must not be stopped again.
+    if was_running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
