@@ -97,6 +97,7 @@ def run(port: int, tokens: dict[str, str], size: int, seconds: float) -> list[di
     asyncio.run(_measure(port, tokens, matches, 2, trading=False))
     cases = [
         ("Empty endpoint", itertools.repeat("empty"), seconds / 3, False),
+        ("Empty endpoint that checks the token", itertools.repeat("empty-behind-token"), seconds / 3, False),
         ("Matches", matches, seconds / 3, False),
         ("Matches, while posting and booking", matches, seconds, True),
     ]

@@ -3,6 +3,7 @@ from django.http import HttpRequest
 from frostlane.web.api import api
 
 
+@api.get("/empty-behind-token", operation_id="empty_behind_token")
 @api.get("/empty", auth=None)
 def empty(request: HttpRequest) -> dict[str, str]:
     return {}

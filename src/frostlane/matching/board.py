@@ -15,7 +15,7 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from frostlane.freight import route, storage
+from frostlane.freight import storage
 from frostlane.freight.growing import grown
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
 from frostlane.freight.roads import Roads
@@ -192,8 +192,8 @@ class Board:
             else:
                 slots = self._stock.nearest_first(want, slot)
                 slots = slots[allowed(slots)]
-            found = (self._near_miss(want, *self._pair(want, slot, other)) for other in slots)
-            return list(itertools.islice(filter(None, found), n))
+            pairs = (self._pair(want, slot, other) for other in slots)
+            return misses.first_among(pairs, want, n, self.roads, self.now)
 
     def _open_slot(self, want: Want, listing_id: str) -> int | None:
         shelf = self._shelves[want]
@@ -288,18 +288,6 @@ class Board:
             quote = storage.quote(cargo, cast(Store, store), self.roads, self.now)
             if quote.fits:
                 yield index, quote
-
-    def _near_miss(self, want: Want, cargo: Cargo, provider: Truck | Store) -> NearMiss | None:
-        if isinstance(provider, Store):
-            quote = storage.quote(cargo, provider, self.roads, self.now)
-            violations, distance_m = quote.violations, quote.distance_m
-        elif any(stop.cargo.id == cargo.id for stop in provider.stops):
-            return None
-        else:
-            verdict = route.insert(cargo, provider, self.roads, self.now)
-            violations = verdict.violations if isinstance(verdict, route.Refusal) else ()
-            distance_m = self.roads.distance_m(provider.location, cargo.origin)
-        return misses.describe(want, cargo, provider, distance_m, violations[0]) if len(violations) == 1 else None
 
 
 def _promote(ranked: list[Match], index: int, place: int) -> None:

@@ -1,10 +1,16 @@
 """A near miss in words: the rule that failed, by how much, and what would fix it."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
+from typing import Any
 
+from frostlane.freight import route, storage
 from frostlane.freight.faults import duration, thousandths
 from frostlane.freight.listings import Cargo, Store, Truck
 from frostlane.freight.names import goods_name
+from frostlane.freight.roads import Roads
 from frostlane.freight.rules import Violation
 from frostlane.matching.results import NearMiss, Want
 from frostlane.text import Text
@@ -12,8 +18,36 @@ from frostlane.text import Text
 # A wider gap is another kind of transport, and no shipper should be advised to bridge it.
 _NEGOTIABLE_C = 2
 
+_Judged = tuple[Cargo, Truck | Store, int, tuple[Violation, ...]]
+"""A pair, the metres between them, and the rules that it breaks."""
 
-def describe(want: Want, cargo: Cargo, provider: Truck | Store, distance_m: int, violation: Violation) -> NearMiss:
+
+def first_among(pairs: Iterator[tuple[Cargo, Any]], want: Want, n: int, roads: Roads, now: datetime) -> list[NearMiss]:
+    """The first n of these cargo and trucks, or cargo and stores, that break exactly one rule."""
+    judge, found = _of_trucks if want.is_transport else _of_stores, list[NearMiss]()
+    while some := list(itertools.islice(pairs, n - len(found))):
+        found += [
+            _describe(want, cargo, provider, distance_m, violations[0])
+            for cargo, provider, distance_m, violations in judge(some, roads, now)
+            if len(violations) == 1
+        ]
+    return found
+
+
+def _of_trucks(pairs: list[tuple[Cargo, Any]], roads: Roads, now: datetime) -> Iterator[_Judged]:
+    apart = [(cargo, truck) for cargo, truck in pairs if all(stop.cargo.id != cargo.id for stop in truck.stops)]
+    for (cargo, truck), verdict in zip(apart, route.insert_each(apart, roads, now), strict=True):
+        if isinstance(verdict, route.Refusal):
+            yield cargo, truck, roads.distance_m(truck.location, cargo.origin), verdict.violations
+
+
+def _of_stores(pairs: list[tuple[Cargo, Any]], roads: Roads, now: datetime) -> Iterator[_Judged]:
+    for cargo, store in pairs:
+        quote = storage.quote(cargo, store, roads, now)
+        yield cargo, store, quote.distance_m, quote.violations
+
+
+def _describe(want: Want, cargo: Cargo, provider: Truck | Store, distance_m: int, violation: Violation) -> NearMiss:
     if want.of_shipper and (text := _without_other_loads(cargo, provider, violation)):
         violation = replace(violation, text=text)
     return NearMiss(provider if want.of_shipper else cargo, distance_m, violation, _fix(cargo, provider, violation))

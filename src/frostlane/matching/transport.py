@@ -14,7 +14,8 @@ from frostlane.freight.kernels.roads import EARTH_RADIUS_M, estimate
 from frostlane.freight.listings import Cargo, Truck
 from frostlane.freight.packing import Atlas, Fleet, home_of, pack_cargo
 from frostlane.freight.roads import Roads, great_circle_m, unit_vector
-from frostlane.freight.route import local_time, place_of
+from frostlane.freight.schedules import place_of
+from frostlane.freight.timing import local_time
 from frostlane.matching import prices
 from frostlane.matching.kernels import scores, sketches
 from frostlane.matching.kernels.sketches import CargoSketch, Scale, TruckSketch

@@ -170,7 +170,7 @@ def _timing_points(network: Network, before: Record, cargo: Record, fit: Fit) ->
 
 @inlined
 def _fetch(routes: Routes, packed_cargo: Records, tables: tuple[Table, Table], pairs: Records, trips: Records) -> None:
-    """Read each pair's memory, for no result. In a loop this short the cache misses overlap, which halves their cost."""
+    """Read each pair's memory, for no result. In a loop this short, the cache misses overlap."""
     for k in range(len(trips)):
         route, packed = routes.trucks[pairs[0, k]], packed_cargo[pairs[1, k]]
         stops, room = routes.stops[route.first_stop :], routes.rooms[route.first_room]

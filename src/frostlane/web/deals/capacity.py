@@ -9,7 +9,7 @@ from typing import Any
 from frostlane.freight import costs
 from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
-from frostlane.freight.route import place_of
+from frostlane.freight.schedules import place_of
 from frostlane.web.batches import batches
 from frostlane.web.deals import fit
 from frostlane.web.deals.models import Deal

@@ -9,8 +9,7 @@ from zoneinfo import ZoneInfo
 
 from frostlane.freight import storage
 from frostlane.freight.listings import Compartment, Place, Store, TempRange, Truck
-from frostlane.freight.route import loads_after, place_of
-from frostlane.freight.schedules import Load, Schedule
+from frostlane.freight.schedules import Load, Schedule, loads_after, place_of
 from frostlane.web.contacts import mask
 
 
