@@ -7,6 +7,7 @@ import numpy as np
 
 from frostlane.freight.kernels.layout import Records, Routes
 from frostlane.freight.packing import runs
+from frostlane.planning.auction import Auction
 from frostlane.planning.kernels import state
 from frostlane.planning.kernels.anneal import ANNEAL, BOLD_FILL, FILL, SHED, take_steps
 from frostlane.planning.kernels.merge import take_better_parts
@@ -23,6 +24,13 @@ SQUEEZE_IF_FIXED_SHARE = 0.25
 """The fleet is squeezed only where trucks cost at least this much beside their driving."""
 SQUEEZE_UNTIL, PATIENCE = 0.6, 0.4
 """The part of a run that may go on squeezing, in all and for any one truck."""
+
+TRUCKS_IN_A_LARGE_PLAN = 50
+AUCTION_UP_TO_LOADS = 8
+"""For each truck used. A truck that bids builds its route greedily, and that makes good ones only if they are short."""
+AUCTION_UNTIL = 0.5
+WARM = 0.3
+"""Where annealing starts after an auction."""
 
 
 def _copy(routes: Routes) -> Routes:
@@ -54,12 +62,15 @@ class Chain:
             touched=np.zeros(trucks, np.int64),
             candidates=np.zeros(trucks + 2, np.int64),
             shortlist=np.zeros(loads, np.int64),
+            welcome=np.zeros_like(market.may_carry),
             tally=np.zeros(1, state.TALLY),
         )
         self.tally = self.search.tally[0]
         self.tally["random"] = seed.generate_state(1, np.uint64)[0]
         self.tally["best"] = math.inf
         self.squeezing = False
+        self._auction: Auction | None = None
+        self._hottest = HOT
         self._heated_at, self._steps_when_heated = 0.0, 0
         self._stop_cost = 0.0
         self._least_absent = 0
@@ -70,15 +81,32 @@ class Chain:
         """The cost of the best plan, plus the prizes that it forgoes."""
         return float(self.tally["best"])
 
+    @property
+    def annealing(self) -> bool:
+        return not self.squeezing and self._auction is None
+
     def start(self) -> None:
         """Build a first plan."""
         if self.market.priced:
             self._step(BOLD_FILL)
         self._step(FILL)
         self._squeeze_or_anneal(0.0)
+        trucks, loads = self.tally["used"], self.search.uses["loads"].sum()
+        suits = self.market.mixed_fleet and TRUCKS_IN_A_LARGE_PLAN <= trucks and loads <= AUCTION_UP_TO_LOADS * trucks
+        if suits and not self.squeezing:
+            self.open_auction()
+
+    def open_auction(self) -> None:
+        self._auction = Auction(self.market, self.search, self.prizes, self._stop_cost / 2)
 
     def advance(self, progress: float, steps: int) -> None:
         """Take some steps, at a point from 0 to 1 in the whole run."""
+        if self._auction:
+            self.steps += steps
+            if not self._auction.advance(progress / AUCTION_UNTIL, steps):
+                self._close_auction(self._auction)
+                self._reheat(progress)
+            return
         self.tally["completed"] = 0
         heat = SQUEEZE_HEAT if self.squeezing else self._annealing_heat(progress)
         take_steps(self.market, self.search, ANNEAL, steps, heat * self._stop_cost)
@@ -93,7 +121,9 @@ class Chain:
 
     def learn_from(self, other: "Chain", progress: float) -> None:
         """Take the parts of its plan that another chain does better. A squeeze only catches up with fewer trucks."""
-        if not self.squeezing and not other.squeezing:
+        if self._auction or other._auction:
+            return
+        if self.annealing and other.annealing:
             scratch = np.empty(len(self.market.terms), np.int64), np.empty(len(self.market.terms))
             take_better_parts(self.search, other.search, self.market.terms, *scratch)
         elif other.best < self.best and other._best_trucks() < self._best_trucks():
@@ -106,10 +136,22 @@ class Chain:
 
     def finish(self) -> Routes:
         """The best plan, less any cargo that does not pay, and with any that still fits and does."""
+        if self._auction:
+            self._close_auction(self._auction)
         self._adopt(self.search.best)
-        self._step(SHED)
-        self._step(FILL)
+        before = math.inf
+        # A cargo that is taken on may make one pay that was tried before it.
+        while self.best < before:
+            before = self.best
+            self._step(SHED)
+            self._step(FILL)
         return self.search.best
+
+    def _close_auction(self, auction: Auction) -> None:
+        auction.close()
+        self._auction, self._hottest = None, WARM
+        self._adopt(self.search.routes)
+        self._step(FILL)
 
     def _step(self, kind: int) -> None:
         take_steps(self.market, self.search, kind, 1, 0.0)
@@ -119,9 +161,9 @@ class Chain:
         by_steps = (self.steps - self._steps_when_heated) / (300 + COOLING_STEPS * len(self.prizes) ** 2)
         if by_steps > 1 and progress < 0.9:
             self._reheat(progress)
-            return HOT
+            return self._hottest
         cooled = min(1, max(by_steps, (progress - self._heated_at) / (1 - self._heated_at)))
-        return float(HOT * (COLD / HOT) ** cooled)
+        return float(self._hottest * (COLD / self._hottest) ** cooled)
 
     def _reheat(self, progress: float) -> None:
         self._heated_at, self._steps_when_heated = progress, self.steps
@@ -148,7 +190,7 @@ class Chain:
         driving = uses["cost"].sum() - fixed.sum()
         self._stop_cost = driving / (2 * uses["loads"].sum()) if driving > 0 else self._cost_of_a_lone_stop()
         planned = placings["slot"] != ABSENT
-        irreplaceable = placings["slot"][planned & (self.market.may_carry.sum(axis=0) == 1)]
+        irreplaceable = placings["slot"][planned & (np.isfinite(self.market.alone_cost).sum(axis=1) == 1)]
         spare = np.setdiff1d(np.flatnonzero(fixed), irreplaceable)
         worthwhile = len(spare) > 0 and self.tally["used"] > 1 and fixed.sum() > SQUEEZE_IF_FIXED_SHARE * driving
         self.squeezing = bool(worthwhile and progress < SQUEEZE_UNTIL)
@@ -173,7 +215,7 @@ class Chain:
         cost = np.where(loads > 0, terms["fixed"] + terms["per_m"] * (driven_m(routes) - terms["booked_m"]), 0)
         search.uses["cost"] = search.uses["kept_cost"] = cost
         search.uses["loads"] = search.uses["kept_loads"] = loads
-        search.uses["unsaved"] = 1
+        search.uses["unsaved"], search.uses["screened"] = 1, 0
         stops = routes.stops[runs(routes.trucks["first_stop"] + 1, routes.trucks["last"] - 1)]
         slots = np.arange(len(loads)).repeat(routes.trucks["last"] - 1)
         planned = stops["cargo"] < len(self.prizes)

@@ -11,7 +11,7 @@ from frostlane.freight.kernels.layout import Network, Records, Routes
 from frostlane.freight.listings import Truck
 from frostlane.freight.rules import Rules
 from frostlane.planning.kernels.state import TERMS, Market
-from frostlane.planning.kernels.tables import fill_direct_s, fill_extra_m, fill_remoteness
+from frostlane.planning.kernels.tables import fill_direct_s, fill_extra_m, fill_may_precede, fill_remoteness
 
 NEIGHBOURS = 64
 _ROWS_AT_ONCE = 128
@@ -70,17 +70,20 @@ def prepare(model: Model) -> tuple[Market, Records]:
     alone_cost[pinned[:, None] & (model.pins[:, None] != np.arange(len(model.rows)))] = np.inf
     least_cost = alone_cost.min(axis=1)
     prizes = np.where(np.isfinite(least_cost), _prizes(model, alone_cost), 0.0)
+    direct_s = np.empty(len(cargo), np.int64)
+    fill_direct_s(model.network, cargo, direct_s)
     market = Market(
         network=model.network,
         cargo=model.cargo,
         terms=terms,
         alone_cost=alone_cost,
-        may_carry=np.ascontiguousarray(np.isfinite(alone_cost).T),
+        may_carry=_as_bits(np.isfinite(alone_cost).T),
+        may_join=_may_join(model.network, cargo, direct_s),
         cheapest=np.argsort(alone_cost, axis=1, kind="stable").astype(np.int32),
-        neighbours=_neighbours(model.network, cargo),
+        neighbours=_neighbours(model.network, cargo, direct_s),
         sort_keys=_sort_keys(cargo, prizes, least_cost),
         priced=bool((~np.isnan(model.prices) & ~pinned).any()),
-        host_chance=0.02 if (alone_cost == alone_cost[:, :1]).all() else 0.6,
+        mixed_fleet=bool((alone_cost != alone_cost[:, :1]).any()),
     )
     return market, prizes
 
@@ -101,11 +104,23 @@ def _prizes(model: Model, alone_cost: Records) -> Records:
     return np.where(model.pins >= 0, all_money * (1 + unpriced.sum()), np.where(unpriced, all_money, model.prices))
 
 
-def _neighbours(network: Network, cargo: Records) -> Records:
+def _as_bits(table: Records) -> Records:
+    return np.ascontiguousarray(np.packbits(table, axis=-1, bitorder="little"))
+
+
+def _may_join(network: Network, cargo: Records, direct_s: Records) -> Records:
+    def may_precede(rows: slice) -> Records:
+        part = np.empty((2, rows.stop - rows.start, len(cargo)), bool)
+        fill_may_precede(network, cargo, direct_s, rows.start, part)
+        return part
+
+    table = np.concatenate(in_threads(may_precede, _blocks(len(cargo))), axis=1)
+    return _as_bits(table | table.transpose(0, 2, 1))
+
+
+def _neighbours(network: Network, cargo: Records, direct_s: Records) -> Records:
     nodes = 2 * len(cargo)
     count = min(NEIGHBOURS, nodes)
-    direct_s = np.empty(len(cargo), np.int64)
-    fill_direct_s(network, cargo, direct_s)
 
     def nearest(rows: slice) -> Records:
         remoteness = np.empty((rows.stop - rows.start, nodes), np.float32)

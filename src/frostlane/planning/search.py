@@ -11,7 +11,7 @@ import numpy as np
 from frostlane._compiled import in_threads, thread_count
 from frostlane.errors import InputError
 from frostlane.freight.kernels.layout import Routes
-from frostlane.planning.chain import Chain
+from frostlane.planning.chain import TRUCKS_IN_A_LARGE_PLAN, Chain
 from frostlane.planning.market import Model, prepare
 from frostlane.text import Text
 
@@ -20,7 +20,6 @@ MOST_SECONDS = 24 * 3600
 REPEATABLE_CHAINS = 4
 MEETINGS = 8
 """How often in a run, at least, the chains learn from each other."""
-_TRUCKS_IN_A_LARGE_PLAN = 50
 _ROUND_SECONDS = 0.2
 _BATCH_SECONDS = 0.004
 
@@ -126,7 +125,7 @@ def _run_round(chains: list[Chain], pace: _Pace, until: float) -> None:
     """In a large plan the chains change different trucks, so their gains add up if they meet before they overlap."""
     while min(map(pace.progress, chains)) < until:
         trucks = int(chains[0].tally["used"])
-        large = len(chains) > 1 and trucks >= _TRUCKS_IN_A_LARGE_PLAN and not any(chain.squeezing for chain in chains)
+        large = len(chains) > 1 and trucks >= TRUCKS_IN_A_LARGE_PLAN and all(chain.annealing for chain in chains)
         most_steps = trucks if large else pace.iterations
         in_threads(functools.partial(pace.run, until=until, most_steps=most_steps), chains)
         if large:

@@ -12,8 +12,9 @@ from frostlane.freight.kernels import layout
 from frostlane.freight.kernels.roads import fill_table
 from frostlane.freight.listings import Cargo, Compartment, Place, TempRange, Truck
 from frostlane.freight.packing import Atlas, Fleet, pack_cargo
+from frostlane.planning.chain import Chain
 from frostlane.planning.evaluation import evaluate
-from frostlane.planning.market import Model, rates
+from frostlane.planning.market import Model, prepare, rates
 from frostlane.planning.problem import Plan, PlannedStop, Problem, Route
 from frostlane.planning.result import Result
 from frostlane.planning.search import Effort, search
@@ -75,7 +76,12 @@ def load_kernels() -> None:
         available_to=now + timedelta(days=1),
     )
     problem = Problem(cargo=(cargo, replace(cargo, id="too heavy", weight_kg=2)), trucks=(truck,), now=now)
-    search(_model(problem), Effort(iterations=0, chains=2))
+    model = _model(problem)
+    search(model, Effort(iterations=0, chains=2))
+    chain = Chain(*prepare(model), model.routes, np.random.SeedSequence(0))
+    chain.open_auction()
+    chain.advance(0, 1)
+    chain.finish()
     evaluate(problem, Plan())
 
 

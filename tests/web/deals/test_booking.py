@@ -150,6 +150,11 @@ class TestMixing:
         assert (event.user, event.reason) == (dispatcher, "Short trip")
         assert self.apples.events.values_list("user", "reason").get(what="override") == (dispatcher.pk, "")
 
+    def test_whoever_loads_the_truck_is_told_what_to_keep_apart(self, client_of, carrier, dispatcher, truck):
+        booking.book_now(dispatcher, self.lettuce, truck, override="Short trip")
+        page = client_of(carrier).get(truck.get_absolute_url())
+        assert "gives off ethylene" in page.text
+
     def test_an_override_covers_no_later_neighbour_and_blocks_none(self, shipper, carrier, dispatcher, truck):
         booking.book_now(dispatcher, self.lettuce, truck, override="Short trip")
         with refused("does_not_fit"):

@@ -97,14 +97,13 @@ def test_a_posted_truck_joins_the_fleet_and_fills_the_next_form(client_of, carri
 def test_two_listings_of_one_room_are_twins(client_of, keeper):
     typed = {
         "location": "武汉",
-        "room": "1号库",
         "temp": "-25~-18",
         "pallets": 200,
         "available_from": str(day(0)),
         "available_to": str(day(9)),
     }
-    for _ in range(2):
-        client_of(keeper).post("/stores/new/", typed)
+    for name in ("A号库", "a号库"):
+        client_of(keeper).post("/stores/new/", typed | {"room": name})
     first, second = Store.objects.order_by("pk")
     assert twins_of([first]) == {first.pk: [second.pk]}
 

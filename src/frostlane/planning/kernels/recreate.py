@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from frostlane.freight.kernels.insertion import Fit, best_insertion
-from frostlane.freight.kernels.layout import UNLIMITED, Record, inlined, inner
+from frostlane.freight.kernels.insertion import Fit, best_insertion, count_bits
+from frostlane.freight.kernels.layout import PICKUP, UNLIMITED, Record, inlined, inner
 from frostlane.freight.kernels.upkeep import insert_stops
 from frostlane.planning.kernels.state import ABSENT, Market, Search, recost, touch, uniform
 
@@ -64,6 +64,49 @@ def _blinks(tally: Record) -> int:
     return 1 << (bits & 63) | 1 << (bits >> 6 & 63) | 1 << (bits >> 12 & 63) | 1 << (bits >> 18)
 
 
+@inner
+def _screen(market: Market, search: Search, slot: int) -> None:
+    truck, welcome = search.routes.trucks[slot], search.welcome[slot]
+    for at in range(len(welcome)):
+        welcome[at] = market.may_carry[slot, at]
+    for stop in search.routes.stops[truck.first_stop + 1 : truck.first_stop + truck.last]:
+        if stop.kind == PICKUP and stop.cargo < len(search.placings):
+            others = market.may_join[min(truck.compartments - 1, 1), stop.cargo]
+            for at in range(len(welcome)):
+                welcome[at] &= others[at]
+    search.uses[slot].screened = 1
+
+
+@inner
+def shortlist_for(market: Market, search: Search, slot: int) -> int:
+    """List the absent cargo that is welcome on a truck, and count it."""
+    if not search.uses[slot].screened:
+        _screen(market, search, slot)
+    count = 0
+    for at, byte in enumerate(search.welcome[slot]):
+        bits = np.int64(byte)
+        while bits:
+            index = 8 * at + count_bits(int(~bits & (bits - 1)))  # The lowest bit that is set.
+            bits &= bits - 1
+            search.shortlist[count] = index
+            count += (search.placings[index].slot == ABSENT) & (search.placings[index].penalty > 0)
+    return count
+
+
+@inlined
+def _is_welcome(market: Market, search: Search, index: int, slot: int) -> bool:
+    """False for most cargo that does not fit a route, at a small part of the cost of asking the rule."""
+    if not search.uses[slot].screened:
+        _screen(market, search, slot)
+    return bool(search.welcome[slot, index >> 3] >> (index & 7) & 1)
+
+
+@inlined
+def _is_worth_asking(market: Market, search: Search, index: int, slot: int, hurried: bool) -> bool:
+    """The screen takes the direct way for the quickest, and a real distance may not be. So a fill does without it."""
+    return _is_welcome(market, search, index, slot) if hurried else bool(market.alone_cost[index, slot] < math.inf)
+
+
 @inlined
 def _offer(market: Market, search: Search, index: int, slot: int, limit: float, blinks: int) -> tuple[float, Fit]:
     """What a cargo costs on a truck, and where it goes, if that is no more than `limit`."""
@@ -116,7 +159,7 @@ def put_back(market: Market, search: Search, budget: float, optimism: float, var
         hoped_for -= placing.penalty
         best_slot, best = ABSENT, Fit(False, 0, 0, 0, 0, 0, 0, 0)
         for slot in search.candidates[: 1 + tried]:
-            if slot != ABSENT and market.alone_cost[index, slot] < math.inf:
+            if slot != ABSENT and _is_worth_asking(market, search, index, slot, vary):
                 cost, fit = _offer(market, search, index, slot, limit, _blinks(tally) if vary else 0)
                 if fit.found:
                     best_slot, best, limit = slot, fit, cost - market.terms[slot].per_m / 2
@@ -148,22 +191,20 @@ def top_up(market: Market, search: Search, slot: int, optimism: float) -> None:
     tally, placings, shortlist = search.tally[0], search.placings, search.shortlist
     if not search.uses[slot].loads and tally.used >= tally.truck_limit:
         return
-    count = 0
-    for index in range(len(placings)):
-        shortlist[count] = index
-        count += market.may_carry[slot, index] & (placings[index].slot == ABSENT) & (placings[index].penalty > 0)
+    count = shortlist_for(market, search, slot)
     empty = search.routes.rooms[search.routes.trucks[slot].first_room]
     thrift = uniform(tally) + 0.01
     while count:
         best_index, best_score, best = ABSENT, 0.0, Fit(False, 0, 0, 0, 0, 0, 0, 0)
         waiting, count, blinks = count, 0, _blinks(tally)
         for index in shortlist[:waiting]:
-            if placings[index].slot != ABSENT:
+            if placings[index].slot != ABSENT or not _is_welcome(market, search, index, slot):
                 continue
-            cost, fit = _offer(market, search, index, slot, math.inf, blinks)
+            limit = placings[index].penalty * optimism if search.uses[slot].loads else math.inf
+            cost, fit = _offer(market, search, index, slot, limit, blinks)
             if not fit.found:
                 continue
-            # What does not fit now will not fit after more is loaded.
+            # What does not fit now will not fit after more is loaded, and what does not pay seldom will.
             shortlist[count] = index
             count += 1
             room_cost = thrift * market.alone_cost[index, slot] * _bulk(empty, market.cargo[index])

@@ -39,7 +39,13 @@ def close_gaps(network: Network, routes: Routes, slot: int, cargo: Records, plac
 
 
 @inlined
-def _lift(search: Search, index: int) -> None:
+def _host_chance(market: Market) -> float:
+    """How often a step clears a truck for one cargo. Only a mixed fleet gains much by it."""
+    return 0.6 if market.mixed_fleet else 0.02
+
+
+@inlined
+def lift(search: Search, index: int) -> None:
     """Mark a cargo as off its truck and waiting in the pool, unless it is booked."""
     if index < len(search.placings) and search.placings[index].slot != ABSENT:
         add_to_pool(search, index)
@@ -52,7 +58,7 @@ def _lift(search: Search, index: int) -> None:
 def lift_route(search: Search, slot: int) -> None:
     truck = search.routes.trucks[slot]
     for row in range(truck.first_stop + 1, truck.first_stop + truck.last):
-        _lift(search, search.routes.stops[row].cargo)
+        lift(search, search.routes.stops[row].cargo)
 
 
 @inlined
@@ -74,7 +80,7 @@ def _lift_string(search: Search, slot: int, node: int, longest: float) -> None:
     spare_from = first + 1 + below(tally, length - 1)
     for row in range(first, first + span):
         if not spare_from <= row < spare_from + spared:
-            _lift(search, stops[row].cargo)
+            lift(search, stops[row].cargo)
     touch(search, slot)
 
 
@@ -86,7 +92,7 @@ def _lift_around(market: Market, search: Search, seed: int) -> None:
     longest = min(2 + (LONGEST_STRING - 2) * uniform(tally) ** 2, max(2.0, stops_per_route))
     lifted = MEAN_STOPS_LIFTED if tally.absent <= FEW_ABSENT else MEAN_STOPS_LIFTED_WHEN_CROWDED
     strings = 1 + int(uniform(tally) * min(12.0, 4 * lifted / (1 + longest) - 1))
-    first_whole = uniform(tally) < market.host_chance / 3
+    first_whole = uniform(tally) < _host_chance(market) / 3
     for node in market.neighbours[2 * seed + below(tally, 2)]:
         slot = search.placings[node >> 1].slot
         if slot != ABSENT and not search.uses[slot].touched:
@@ -126,8 +132,8 @@ def ruin(market: Market, search: Search) -> tuple[int, int]:
     add_to_pool(search, seed)
     search.placings[seed].tried_before = 0
     _lift_around(market, search, seed)
-    host = _host_for(market, search, seed) if uniform(tally) < market.host_chance else ABSENT
+    host = _host_for(market, search, seed) if uniform(tally) < _host_chance(market) else ABSENT
     if host != ABSENT:
         lift_route(search, host)
-        _lift(search, seed)
+        lift(search, seed)
     return seed, host

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frostlane.freight.kernels.layout import PICKUP, Network, Record, Records, inlined
+from frostlane.freight.kernels.layout import PICKUP, Network, Record, Records, inlined, inner
 from frostlane.freight.kernels.roads import road_to
 from frostlane.planning.kernels.ruin import close_gaps
 from frostlane.planning.kernels.state import ABSENT, Market, Search, recost
@@ -38,7 +38,7 @@ def _least_worth(network: Network, truck: Record, stops: Records, placings: Reco
     return worst, worth
 
 
-@inlined
+@inner
 def shed_losses(market: Market, search: Search, slot: int) -> bool:
     """Take off a route whatever costs more to carry than to leave. False if the rest is then late."""
     tally, use, truck = search.tally[0], search.uses[slot], search.routes.trucks[slot]

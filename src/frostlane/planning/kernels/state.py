@@ -17,7 +17,8 @@ FEW_ABSENT = 8
 TERMS = record_type(f8="per_m fixed", i8="rows booked_last booked_m")
 
 # `cost` is what the plan adds to the truck's booked route. `unsaved` marks a difference from the best plan.
-USE = record_type(f8="cost kept_cost", i4="loads kept_loads touched unsaved")
+# `screened` says that its row of `Search.welcome` is up to date.
+USE = record_type(f8="cost kept_cost", i4="loads kept_loads touched unsaved screened")
 
 # `penalty` is the price of leaving the cargo out. It is the prize, except while the fleet is being squeezed.
 # Cargo that was absent before a step is `tried_before`: it is offered only to the routes that the step touches.
@@ -39,7 +40,9 @@ class Market(NamedTuple):
     alone_cost: Records
     """By cargo and truck, the cost if that is all that the plan adds to it. Infinite where it may not go."""
     may_carry: Records
-    """By truck and cargo, whether that cost is finite."""
+    """By truck, a bit for each cargo: whether that cost is finite."""
+    may_join: Records
+    """For trucks of one compartment and then of more, by cargo, a bit for each other that could be on its route."""
     cheapest: Records
     """By cargo, the trucks in order of `alone_cost`."""
     neighbours: Records
@@ -48,8 +51,8 @@ class Market(NamedTuple):
     """Several orders in which to put cargo back."""
     priced: bool
     """Whether any cargo may be not worth carrying."""
-    host_chance: float
-    """How often a step clears a truck for one cargo. Only a mixed fleet gains much by it."""
+    mixed_fleet: bool
+    """Whether the trucks differ in what they may carry, or in what that costs."""
 
 
 class Search(NamedTuple):
@@ -66,6 +69,8 @@ class Search(NamedTuple):
     touched: Records
     candidates: Records
     shortlist: Records
+    welcome: Records
+    """By truck, a bit for each cargo that could join all that is planned for it."""
     tally: Records
 
 
@@ -109,7 +114,7 @@ def recost(routes: Routes, slot: int, terms: Record, use: Record, tally: Record)
     cost = terms.fixed + terms.per_m * metres if loads else 0.0
     tally.change += cost - use.cost
     tally.used += (loads > 0) - (use.loads > 0)
-    use.cost, use.loads = cost, loads
+    use.cost, use.loads, use.screened = cost, loads, 0
 
 
 @inner
@@ -150,7 +155,7 @@ def finish_step(search: Search, keep: bool) -> None:
             copy_route(search.kept, search.routes, slot)
             assign(search.routes, slot, search.placings, slot)
             tally.used += (use.kept_loads > 0) - (use.loads > 0)
-            use.cost, use.loads = use.kept_cost, use.kept_loads
+            use.cost, use.loads, use.screened = use.kept_cost, use.kept_loads, 0
     for index in search.pool[: tally.pooled]:
         search.placings[index].pooled = 0
     tally.pooled, tally.touched, tally.change = 0, 0, 0.0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from frostlane.freight.kernels.insertion import best_insertion, count_bits, nearest_miss
-from frostlane.freight.kernels.layout import UNLIMITED, Network, Record, Records, Routes, entry, inlined
+from frostlane.freight.kernels.layout import TRUCK_WIDE, UNLIMITED, Network, Record, Records, Routes, entry, inlined
 from frostlane.freight.kernels.roads import road
 
 Window = tuple[int, int, int]
@@ -77,3 +77,54 @@ def fill_remoteness(network: Network, cargo: Records, direct_s: Records, first: 
             remoteness[row, 2 * index + 1] = _apart_s(network, b_delivery, a_pickup)
             remoteness[row + 1, 2 * index] = _apart_s(network, a_delivery, b_pickup)
         remoteness[row, 2 * own] = remoteness[row + 1, 2 * own + 1] = -1
+
+
+@inlined
+def _served(leaves_at: int, driving_s: int, opens: int, closes: int, service_s: int) -> int:
+    """When a stop is left, by a driver who never rests. Far in the future if it is missed."""
+    start = max(leaves_at + driving_s, opens)
+    return start + service_s if start <= closes else 2 * UNLIMITED
+
+
+@inlined
+def _loaded(leaves_at: int, driving_s: int, cargo: Record) -> int:
+    return _served(leaves_at, driving_s, cargo.pickup_from, cargo.pickup_to, cargo.pickup_s)
+
+
+@inlined
+def _unloaded(leaves_at: int, driving_s: int, cargo: Record) -> int:
+    return _served(leaves_at, driving_s, cargo.deliver_from, cargo.deliver_by, cargo.delivery_s)
+
+
+@inlined
+def _on_time_together(network: Network, a: Record, b: Record, b_direct_s: int) -> bool:
+    """Whether `b` can be loaded while `a` is aboard, and both delivered."""
+    both = _loaded(a.pickup_from + a.pickup_s, road(network, a.origin, b.origin)[1], b)
+    if both > UNLIMITED:
+        return False
+    a_first = _unloaded(both, road(network, b.origin, a.destination)[1], a)
+    if _unloaded(a_first, road(network, a.destination, b.destination)[1], b) <= UNLIMITED:
+        return True
+    return _unloaded(_unloaded(both, b_direct_s, b), road(network, b.destination, a.destination)[1], a) <= UNLIMITED
+
+
+@entry
+def fill_may_precede(network: Network, cargo: Records, direct_s: Records, first: int, may_precede: Records) -> None:
+    """Whether some cargo, from `first` on, could be loaded before each other cargo on one truck.
+
+    The first table is for a truck with one compartment, and the second for one with more. They err towards yes.
+    """
+    for row in range(may_precede.shape[1]):
+        a = cargo[first + row]
+        delivered = _unloaded(a.pickup_from + a.pickup_s, direct_s[first + row], a)
+        for index in range(len(cargo)):
+            b = cargo[index]
+            in_turn = delivered <= b.pickup_to and (
+                _unloaded(_loaded(delivered, road(network, a.destination, b.origin)[1], b), direct_s[index], b)
+                <= UNLIMITED
+            )
+            clash = a.traits & b.shuns
+            together = not in_turn and not clash & TRUCK_WIDE and _on_time_together(network, a, b, direct_s[index])
+            apart = max(a.min_c, b.min_c) > min(a.max_c, b.max_c) or (clash != 0 and a.commodity != b.commodity)
+            may_precede[0, row, index] = in_turn or (together and not apart)
+            may_precede[1, row, index] = in_turn or together

@@ -185,7 +185,7 @@ def _open(user: User, new: Sequence[Offer], what: str, earlier: dict[_Pair, list
     bulk.insert(Offer, new)
     for some in batches(new):
         rows = Offer.objects.filter(cargo__in=[offer.cargo_id for offer in some]).order_by("pk")
-        newest = {row[1:]: row[0] for row in rows.values_list("pk", "cargo", "truck", "store")}
+        newest: dict[_Pair, int] = {row[1:]: row[0] for row in rows.values_list("pk", "cargo", "truck", "store")}
         for offer in some:
             offer.pk = newest[_pair(offer)]
     journal.record(*(Event(what=what, offer=offer, side=offer.side, user=user) for offer in new))

@@ -102,6 +102,7 @@ _PRESET_LABELS = {
     "store_radius_km": _("A cold store serves places within (km)"),
     "pallet_kg": _("Weight of a pallet (kg)"),
     "fixed_cost_fen": _("Cost of using a truck at all (fen)"),
+    "rest_cost_per_hour_fen": _("Cost of an hour's rest on the way home (fen)"),
     "co2e_g_per_litre": _("Grams of CO2e per litre of diesel"),
     "refrigeration_share": _("Extra fuel for cooling (share)"),
     "green_channel_fill": _("Fill from which fresh produce is toll-free (share)"),

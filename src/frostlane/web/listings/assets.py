@@ -28,6 +28,8 @@ def keep_vehicle(company: Company, truck: domain.Truck) -> Vehicle | None:
 def keep_room(company: Company, name: str, store: domain.Store) -> Room:
     columns = Store.columns(store, Location.objects.of_many(services.places_of(store)))
     room = {field.name: columns[field.name] for field in ColdRoom._meta.fields}
+    # "Room 1" and "room 1" are one room on every database.
+    name = company.rooms.filter(name__iexact=name).values_list("name", flat=True).first() or name
     return Room.objects.update_or_create(company=company, name=name, defaults=room)[0]
 
 

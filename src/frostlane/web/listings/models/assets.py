@@ -8,7 +8,6 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight.listings import Compartment, TempRange
-from frostlane.freight.names import plain_plate as plain_plate
 from frostlane.web.accounts.models import Company
 from frostlane.web.listings.models.base import Temperatures
 from frostlane.web.listings.models.places import Location

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cached_property
 from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
@@ -88,6 +89,10 @@ class Location(PlaceFields):
         )
 
     def to_domain(self) -> Place:
+        return self._place
+
+    @cached_property
+    def _place(self) -> Place:
         return Place(self.name, self.lat, self.lon, self.zone, self.code, self.approximate)
 
 
