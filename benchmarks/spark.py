@@ -112,7 +112,7 @@ def measured(session: SparkSession, name: str) -> Iterator[None]:
 
 
 def by_frostlane(session: SparkSession, path: str) -> pl.DataFrame:
-    return pl.DataFrame(SparkModel(ItemKNN(k=K)).fit(session.read.parquet(path)).neighbours().toArrow())
+    return pl.DataFrame(SparkModel(ItemKNN("cosine", K)).fit(session.read.parquet(path)).neighbours().toArrow())
 
 
 def by_self_join(session: SparkSession, path: str) -> pl.DataFrame:
@@ -133,7 +133,7 @@ def against_self_join(session: SparkSession) -> None:
 def large(session: SparkSession) -> None:
     path = generated("20m")
     by_frostlane(session, generated("warm-up"))
-    model = SparkModel(ItemKNN(k=K))
+    model = SparkModel(ItemKNN("cosine", K))
     with tempfile.TemporaryDirectory() as folder:
         with measured(session, "20M, read and cut into blocks"):
             model.fit(read_ratings(session, path))

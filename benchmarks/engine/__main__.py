@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.engine.sets import GENERATED, REAL, prepare
+from benchmarks.engine.sets import GENERATED, REAL, left_out, prepare
 
 PEERS = {
     "item-knn": ["surprise"],
@@ -26,8 +26,6 @@ PEERS = {
     "slope-one-lists": [],
     "operations": [],
 }
-# Surprise holds up to seven tables of n × n numbers, which for these pass 24 GiB.
-TOO_LARGE = re.compile(r"(generated-wide/(item-knn|slope-one)|(jester|generated-10m)/user-knn)/surprise")
 
 
 def cases(names: list[str]) -> Iterator[tuple[str, str, str]]:
@@ -35,7 +33,7 @@ def cases(names: list[str]) -> Iterator[tuple[str, str, str]]:
         for work, peers in PEERS.items():
             # Play counts are no ratings to predict, and work without a peer is timed at two sizes only.
             if (name != "lastfm" or work == "lists") and (peers or name in ("generated-1m", "generated-10m")):
-                libraries = ["frostlane", *(peer for peer in peers if not TOO_LARGE.match(f"{name}/{work}/{peer}"))]
+                libraries = ["frostlane", *(peer for peer in peers if not left_out(name, work, peer))]
                 yield from ((name, work, library) for library in libraries)
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.engine.sets import left_out
+
 PREDICTIONS = {
     "item-knn": ("Item kNN, Pearson", "surprise"),
     "user-knn": ("User kNN, Pearson", "surprise"),
@@ -14,6 +16,17 @@ PREDICTIONS = {
     "user-knn-cosine": ("User kNN, adjusted cosine", "lenskit"),
 }
 NAMES = {"surprise": "Surprise", "lenskit": "LensKit"}
+ALONE = {
+    "lists": "Top-100 neighbours and all lists",
+    "item-knn-lists": "`ItemKNN()`: fit and all lists",
+    "user-knn-lists": "`UserKNN()`: fit and all lists",
+    "slope-one-lists": "`SlopeOne()`: fit and all lists",
+}
+OPERATIONS = {
+    "Ratings": "`Ratings` from a frame",
+    "fit": "`ItemKNN(keep=100).fit`",
+    "update": "Its `update` with 10 ratings",
+}
 
 
 def duration(seconds: float) -> str:
@@ -43,28 +56,25 @@ class Results:
         return f"{theirs / ours:.{int(theirs / ours < 10)}f}×"
 
     def predictions(self) -> None:
-        rows = []
-        for work, (label, peer) in PREDICTIONS.items():
-            for name in self.names:
-                ours, theirs = (self.record(name, work, library) for library in ("frostlane", peer))
-                if not (ours and theirs):
-                    continue
-                data = self.answers(name)
-                errors = [
-                    self.answers(name, work, library)["predictions"] - data["values"][data["held_out"]]
-                    for library in ("frostlane", peer)
-                ]
-                scored = ~np.isnan(errors[1])
-                times = [side["seconds"]["total"] for side in (ours, theirs)]
-                rows.append(
-                    [
-                        *(label, name, duration(times[0]), f"{NAMES[peer]} {duration(times[1])}"),
-                        self.ratio(f"{label}\nagainst {NAMES[peer]}", times[1], times[0]),
-                        " / ".join(f"{side['megabytes'] or 0:,.0f}" for side in (ours, theirs)),
-                        " / ".join(f"{np.sqrt(np.mean(error[scored] ** 2)):.4f}" for error in errors),
-                    ]
-                )
+        ran = [(name, work) for work in PREDICTIONS for name in self.names if self.record(name, work, "frostlane")]
+        rows = [self.prediction_row(*case) for case in ran]
         table("Work,Data,Frostlane,Peer,Speed-up,Peak MB: ours / peer,RMSE: ours / peer", rows)
+
+    def prediction_row(self, name: str, work: str) -> list[str]:
+        (label, peer), data = PREDICTIONS[work], self.answers(name)
+        records = {library: found for library in ("frostlane", peer) if (found := self.record(name, work, library))}
+        ours, *theirs = (record["seconds"]["total"] for record in records.values())
+        if theirs:
+            versus = [duration(theirs[0]), self.ratio(f"{label}\nagainst {NAMES[peer]}", theirs[0], ours)]
+        else:
+            versus = [left_out(name, work, peer) or "was not run", ""]
+        errors = [self.answers(name, work, side)["predictions"] - data["values"][data["held_out"]] for side in records]
+        scored = ~np.isnan(errors[-1])
+        return [
+            *(label, name, duration(ours), f"{NAMES[peer]} {versus[0]}", versus[1]),
+            " / ".join(f"{record['megabytes'] or 0:,.0f}" for record in records.values()),
+            " / ".join(f"{np.sqrt(np.mean(error[scored] ** 2)):.4f}" for error in errors),
+        ]
 
     def lists(self) -> None:
         batches, singles = [], []
@@ -92,12 +102,13 @@ class Results:
 
     def growth(self) -> None:
         rows = []
-        for work in (*PREDICTIONS, "lists", "item-knn-lists", "user-knn-lists", "slope-one-lists", "operations"):
+        labels = {work: f"{label}: fit and predict" for work, (label, _) in PREDICTIONS.items()} | ALONE
+        for work in (*labels, "operations"):
             small, large = (self.record(name, work, "frostlane") for name in ("generated-1m", "generated-10m"))
             for part in (small["seconds"] if work == "operations" else ["total"]) if small else ():
                 times = [duration(side["seconds"][part]) if side else "not run" for side in (small, large)]
-                memory = f"{large['megabytes'] or 0:,.0f}" if large and part == "total" else ""
-                rows.append([work if part == "total" else part, *times, memory])
+                memory = f"{large['megabytes'] or 0:,.0f}" if large and work in labels else ""
+                rows.append([labels.get(work) or OPERATIONS.get(part, f"Its `{part}`"), *times, memory])
         table("Work,1M ratings,10M ratings,Peak MB at 10M", rows)
 
 

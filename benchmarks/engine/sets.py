@@ -19,6 +19,15 @@ GENERATED = {
 }
 
 
+def left_out(name: str, work: str, library: str) -> str | None:
+    """Why a peer is not run. Surprise holds up to seven tables of n × n numbers."""
+    too_many = ("jester", "generated-10m") if work == "user-knn" else ("generated-wide",)
+    if library == "surprise" and name in too_many:
+        return "does not fit in 24 GiB"
+    too_long = (name, work, library) == ("generated-10m", "user-knn-cosine", "lenskit")
+    return "is left out for its running time" if too_long else None
+
+
 def generate(users: int, items: int, count: int, seed: int = 1) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Stars from 1 to 5, with log-normal activity and Zipf popularity. Every user and item has a rating."""
     random = np.random.default_rng(seed)

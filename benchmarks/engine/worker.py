@@ -5,6 +5,7 @@ the ratings are in the library's own structure, and stops when the answers are t
 """
 
 import json
+import logging
 import os
 import statistics
 import sys
@@ -96,10 +97,13 @@ def surprise_prediction(work, data):
 
 def lenskit_prediction(work, data):
     import pandas as pd
+    import structlog
     from lenskit import batch, knn
     from lenskit.data import ItemListCollection, from_interactions_df
     from lenskit.pipeline import predict_pipeline
 
+    # It would print a line for each user who has no training ratings.
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
     train, test = (pd.DataFrame(dict(zip(("user_id", "item_id", "rating"), part, strict=True))) for part in split(data))
     dataset, wanted = from_interactions_df(train), ItemListCollection.from_df(test, "user_id")
     pipeline = predict_pipeline((knn.ItemKNNScorer if work == "item-knn-cosine" else knn.UserKNNScorer)(max_nbrs=K))

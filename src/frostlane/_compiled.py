@@ -2,16 +2,22 @@
 
 Kernels are serial and release the GIL; threads come from one pool here. Numba's own `parallel=True` aborts under
 concurrent callers, and `fastmath` breaks `isnan`, so neither is on by default.
+
+Numba's public `cache=True` misses a change to a helper in another file, and raises where it cannot write. So the
+cache here extends its private classes, and pyproject.toml admits only the releases of Numba that were tested.
 """
 
 import ast
 import functools
 import hashlib
 import os
+import pickle
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -80,7 +86,21 @@ class _CacheImpl(CompileResultCacheImpl):  # type: ignore[misc]
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    """A full disk or a damaged file costs only the time to compile again."""
+
     _impl_class = _CacheImpl
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(*arguments)
 
 
 @overload
@@ -107,12 +127,15 @@ _in_pool = threading.local()
 def set_threads(count: int | None) -> None:
     """Set how many threads Frostlane computes on. None restores the default: `FROSTLANE_THREADS`, or every core."""
     global _chosen_threads
-    if count is not None and count < 1:
-        raise InputError(f"The number of threads must be at least 1, not {count}.")
+    if count is not None and not (isinstance(count, Integral) and count >= 1):
+        raise InputError(f"The number of threads must be a whole number from 1, not {count!r}.")
     _chosen_threads = count
 
 
 def thread_count() -> int:
+    """How many threads the caller may share work among. In the pool that is one: there is one level only."""
+    if getattr(_in_pool, "inside", False):
+        return 1
     if _chosen_threads:
         return _chosen_threads
     setting = os.environ.get("FROSTLANE_THREADS")
@@ -130,9 +153,9 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 
 def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
-    """`work` on each piece, with the results in order. A call from inside the pool runs in place: one level only."""
+    """`work` on each piece, with the results in order."""
     pieces = list(pieces)
     threads = thread_count()
-    if threads == 1 or len(pieces) < 2 or getattr(_in_pool, "inside", False):
+    if threads == 1 or len(pieces) < 2:
         return [work(piece) for piece in pieces]
     return list(_pool(threads, os.getpid()).map(work, pieces))

@@ -96,13 +96,23 @@ def best(line, k):
 
 
 def knn(table, model, rank_by):
+    if model.similarity is None:
+        unset = (model.neighbourhood, model.shrinkage, model.keep, (model.min_similarity or 0) > 0) == (
+            "auto",
+            0,
+            None,
+            0,
+        )
+        shrunk = unset and (rank_by, model.between) == ("evidence", "items")
+        model = model.clone(similarity="cosine", shrinkage=10 if shrunk else model.shrinkage)
     blind = model.similarity in ("pearson", "adjusted-cosine", "corated-cosine", "msd", "euclidean")
     if blind and (rank_by, model.neighbourhood, model.shrinkage) == ("evidence", "auto", 0):
         model = model.clone(shrinkage=0 if (model.min_similarity or 0) > 0 else 100)
     rows = table if model.between == "users" else table.T
     per_target = model.neighbourhood == "per-target" or (model.neighbourhood, rank_by) == ("auto", "prediction")
     near = np.array([best(best(line, model.keep), None if per_target else model.k) for line in weights(table, model)])
-    if model.between == "items" and model.neighbourhood != "fixed":
+    as_in_implicit = model.neighbourhood == "auto" and (model.keep or np.inf) < (model.k or 1000) + 1
+    if model.between == "items" and (per_target or as_in_implicit):
         near = near.T
     centres, scales = np.zeros(rows.shape), np.ones((len(rows), 1))
     if model.center == "baseline":

@@ -4,13 +4,20 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from frostlane.cf import ItemKNN, SlopeOne, UserKNN, similarity
+from frostlane.cf.algorithm import Wanted
 from frostlane.cf.centres import CENTRES
+from frostlane.cf.kernels.products import Factor
+from frostlane.cf.kernels.rows import Rows
+from frostlane.cf.kernels.scoring import Pairs
 from frostlane.cf.kernels.select import Picks, pick_from_line
+from frostlane.cf.kernels.slopes import slopes
 from frostlane.cf.measures import MEASURES
 from frostlane.cf.slope_one import VARIANTS
+from frostlane.cf.slopes import slope_table
+from frostlane.cf.weighing import top_products
 from tests.cf import dense
 
 
@@ -18,7 +25,7 @@ from tests.cf import dense
 def knn_models(draw):
     k = draw(st.sampled_from([1, 2, 3, 40, None]))
     return draw(st.sampled_from([UserKNN, ItemKNN]))(
-        draw(st.sampled_from(list(MEASURES))),
+        draw(st.sampled_from([None, None, *MEASURES])),
         k,
         min_similarity=draw(st.sampled_from([None, 0.5, -1])),
         neighbourhood=draw(st.sampled_from(["auto", "per-target", "fixed"])),
@@ -80,6 +87,45 @@ def test_slope_one_is_its_formula(variant, table):
     clipped = expected.clip(*model.ratings.scale)
     assert_allclose([model.scores(user, rank_by="prediction") for user in range(len(table))], clipped, atol=1e-9)
     assert_lists_follow(model, table, clipped, "prediction")
+
+
+@pytest.mark.parametrize("weighted", [True, False])
+@settings(max_examples=15)
+@given(dense.tables(40))
+def test_bands_of_slopes_have_the_bits_of_single_ones(weighted, table):
+    ratings = dense.ratings_of(table)
+    by_user, by_item, items = ratings.by_user, ratings.by_item, np.arange(table.shape[1])
+    single = slopes(by_item, items, by_user, Pairs.every(*table.T.shape), by_user, weighted)
+    assert_array_equal(slope_table(by_item, items, by_user, by_user, weighted).reshape(2, -1), single)
+
+
+def test_slope_one_predicts_dense_ratings_in_bands():
+    random = np.random.default_rng(0)
+    table = np.where(random.random((12, 35)) < 0.9, random.random((12, 35)), np.nan)
+    model = SlopeOne().fit(dense.ratings_of(table))
+    assert model._quicker_in_bands(np.arange(35))
+    assert_allclose(predictions(model, table.shape), dense.slope_one(table, "weighted"), atol=1e-9)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 10**6), st.sampled_from([0.002, 0.05]), st.sampled_from([0, 40]), st.sampled_from([1, 10, 70]))
+def test_the_best_products_are_a_stable_sort(seed, density, popular, n):
+    """Wide enough for every way of finding them: by retracing, by a scan, and with dense columns."""
+    random = np.random.default_rng(seed)
+    odds = np.where(np.arange(900) < popular, 0.7, density)
+    factor = random.integers(-1, 4, (30, 900)) * (random.random((30, 900)) < random.permutation(odds))
+    queries, seen = random.integers(0, 3, (5, 30)), random.random((5, 900)) < 0.1
+    allowed = random.random(900) < random.choice([0.5, 1])
+
+    def rows(table, dtype):
+        return Rows.from_entries(*table.nonzero(), table[table.nonzero()].astype(dtype), table.shape)
+
+    wanted = Wanted(n, "evidence", rows(seen, float), allowed)
+    lists = top_products(rows(queries, float), Factor.of(rows(factor, np.float32)), wanted)
+    for totals, positions, scores in zip((queries @ factor) * allowed * ~seen, *lists, strict=True):
+        expected = np.argsort(-totals, kind="stable")[: min(n, np.count_nonzero(totals > 0))]
+        assert positions[positions >= 0].tolist() == expected.tolist()
+        assert scores[positions >= 0].tolist() == totals[expected].tolist()
 
 
 @pytest.mark.parametrize("measure", ["cosine", "jaccard", "pearson"])

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from frostlane.cf import InputError, ItemKNN, Ratings, tune
+from frostlane.cf import InputError, ItemKNN, Ratings, split_ratings, tune
 
 ROWS = [(0, 1, 5.0), (0, 2, 3.0), (1, 0, 4.0), (1, 1, 5.0), (2, 2, 5.0), (2, 3, 4.0), (2, 1, 1.0)]
 FRAME = pd.DataFrame(ROWS, columns=["userId", "movieId", "rating"])
@@ -47,6 +47,35 @@ def test_counts_stay_counts():
 def test_what_would_be_misread_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         Ratings(data)
+
+
+CROSSTAB = [[5, 3, 0, 1], [4, 0, 0, 1], [1, 1, 0, 5], [1, 0, 0, 4], [0, 1, 5, 4]]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CROSSTAB,
+        *(np.array(CROSSTAB)[:, :width] for width in (2, 3, 4)),
+        np.array([[1, 4.5], [1, 2], [2, 3]]),
+        pd.DataFrame(CROSSTAB, columns=["alien", "brazil", "cars", "dune"]),
+        pl.DataFrame({"user": ["ann", "bo"], "alien": [5, 4], "brazil": [3, 1]}),
+        FRAME.assign(rating=FRAME.rating * 20).pivot(index="userId", columns="movieId", values="rating").fillna(0),
+        b"user,alien,brazil\nann,5,3\nbo,4,1\n",
+        b"5,3,0\n4,0,0\n1,1,5\n",
+    ],
+)
+def test_a_narrow_table_of_users_by_items_is_not_taken_for_rows(data):
+    with pytest.raises(InputError, match="table of users by items"):
+        Ratings.read(data) if isinstance(data, bytes) else Ratings(data)
+
+
+def test_small_rows_are_not_taken_for_such_a_table():
+    shuffled = ROWS[::-1]
+    for data in (np.array(ROWS), [list(row) for row in ROWS], shuffled, FRAME[::-1], pd.DataFrame(ROWS)):
+        assert Ratings(data).to_frame().rows() == sorted(ROWS)
+    assert len(Ratings(pd.DataFrame(shuffled), user=0, item=1)) == len(ROWS)
+    assert len(Ratings([[2, 1, 5], [1, 2, 3]])) == len(Ratings.read(b"2,1,5\n1,2,3\n")) == 2
 
 
 @pytest.mark.parametrize(
@@ -93,6 +122,10 @@ def test_what_cannot_be_read_is_named(tmp_path):
 def test_thresholds_past_any_count_leave_no_estimate():
     model = ItemKNN(k=None, min_overlap=10**30, min_neighbours=10**30).fit(ROWS)
     assert np.isnan(model.predict(0, 3, fallback=False)).all()
+
+
+def test_a_split_takes_what_fit_takes():
+    assert [len(part) for part in next(split_ratings(FRAME, test_share=0.3))] == [5, 2]
 
 
 def test_a_list_of_grids_is_refused():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from frostlane.cf import InputError, ItemKNN, load
+from frostlane.cf.measures import Space
 from frostlane.cf.modelfile import is_model_file
 
 ROWS = [("007", 1, 5, 10), ("007", 2, 3, 20), ("乙", 1, 4, 30), ("乙", 3, 5, 40)]
@@ -48,6 +49,35 @@ def test_holds_only_json_and_plain_arrays(saved):
 def test_the_same_model_gives_the_same_bytes(saved):
     load(saved).save(saved.with_name("again"))
     assert saved.with_name("again").read_bytes() == saved.read_bytes()
+
+
+def test_goes_to_and_from_an_open_file(saved):
+    load(saved).save(buffer := io.BytesIO())
+    assert buffer.getvalue() == saved.read_bytes()
+    with saved.open("rb") as file:
+        assert load(file).recommend("007") == load(buffer).recommend("007") == load(saved).recommend("007")
+    for wrong in (io.StringIO(), None):
+        for use in (load, load(saved).save):
+            with pytest.raises(InputError, match="binary mode"):
+                use(wrong)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_a_replaced_file_stays_private_and_its_link_stays_a_link(saved):
+    saved.chmod(0o600)
+    (link := saved.with_name("current")).symlink_to(saved)
+    load(link).update([("new", 1, 2, 50)]).save(link)
+    assert link.is_symlink()
+    assert saved.stat().st_mode & 0o777 == 0o600
+    assert "new" in load(saved).ratings.users
+
+
+def test_holds_the_neighbours_that_evidence_was_gathered_with(tmp_path, monkeypatch):
+    model = ItemKNN().fit(ROWS)
+    expected = model.recommend("007")
+    model.save(tmp_path / "model")
+    monkeypatch.delattr(Space, "nearest_of_all")
+    assert load(tmp_path / "model").recommend("007") == expected
 
 
 def test_damage_anywhere_is_noticed_or_harmless(saved):

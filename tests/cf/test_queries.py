@@ -1,5 +1,7 @@
 """Queries, and the faults that users of other libraries report. The rest of those are in `contract.py`."""
 
+import itertools
+import pickle
 import threading
 import tracemalloc
 
@@ -78,15 +80,34 @@ def test_a_perfect_correlation_of_two_ratings_does_not_lead_the_list():
     assert items_of(model.recommend(history=["seen"], fill=False)) == ["proven"]
 
 
-@pytest.mark.parametrize("model", [ItemKNN(), ItemKNN("pearson", keep=9)], ids=repr)
-def test_the_shortcut_answers_as_the_general_path_does(model):
-    model.fit(ROWS).recommend(0)
-    for n in (1, 5, 40):
-        for who in ({"user": 3}, {"user": "3"}, {"history": {2: 5, 4: 1, 9: 4}}, {"history": {"2": 5}}):
-            assert model.recommend(n=n, **who) == model.recommend(n=n, exclude=[], **who)
-    for history in ({1: float("nan")}, {1: "good"}, {1: 1e99}):
+@pytest.mark.parametrize("model", [ItemKNN(), ItemKNN("pearson", keep=9), ItemKNN(k=2, keep=2)], ids=repr)
+@pytest.mark.parametrize("name", [int, str, lambda item: item * 10**9 - 1], ids=["small", "text", "large"])
+def test_the_shortcut_answers_as_the_general_path_does(model, name):
+    model.fit([(user, name(item), rating) for user, item, rating in ROWS]).recommend(0)
+    histories = [{name(9): 4, name(2): 5, name(4): 1}, {name(2): 5}, {str(name(2)): 5}, {}]
+    for n, fill in itertools.product((1, 5, 50), (None, False)):
+        for who in ({"user": 3}, {"user": "3"}, *({"history": history} for history in histories)):
+            assert model.recommend(n=n, fill=fill, **who) == model.recommend(n=n, fill=fill, exclude=[], **who)
+    for unknown in (40, 41, -2, 2**32 + 2, 10**30):
+        with pytest.warns(DataWarning, match="unknown"):
+            assert model.recommend(history={name(2): 5, unknown: 4}) == model.recommend(history={name(2): 5})
+    assert pickle.loads(pickle.dumps(model)).recommend(3) == model.recommend(3)
+    for history in ({name(1): value} for value in (float("nan"), "good", 1e99, 10**400)):
         with pytest.raises(InputError):
             model.recommend(history=history)
+
+
+def test_the_default_does_not_lead_with_an_item_that_one_person_had():
+    likes = {user: ["seen", "proven"] for user in range(3)} | {user: ["proven"] for user in range(3, 20)}
+    likes[20] = ["seen", "fluke"]
+    assert ItemKNN("cosine").fit(likes).recommend(history=["seen"])[0] == ("fluke", 0.5, "model")
+    assert ItemKNN().fit(likes).recommend(history=["seen"])[0].item == "proven"
+
+
+def test_stored_neighbours_answer_similar_as_a_search_does():
+    stored, searching = (ItemKNN("pearson", keep=keep, min_similarity=-1).fit(ROWS) for keep in (30, None))
+    for item, n in itertools.product(range(5), (0, 3, 30, 35)):
+        assert stored.similar(item, n) == searching.similar(item, n)
 
 
 def test_ties_go_to_the_id_that_sorts_first():
@@ -139,6 +160,7 @@ def test_work_runs_on_one_level_of_as_many_threads_as_were_set():
         (lambda model: ItemKNN(min_similarity=float("nan")), "finite"),
         (lambda model: ItemKNN("adjusted-cosine", weighting="bm25"), "no weighting"),
         (lambda model: ItemKNN(weighting="bm25").fit([(1, 1, -1), (1, 2, 1)]), "below 0"),
+        (lambda model: set_threads(1.5), "whole number"),
         (lambda model: SlopeOne("bipolar"), "one of weighted"),
         (lambda model: model.recommend(), "either a user or a history"),
         (lambda model: model.recommend(1, history={}), "either a user or a history"),

@@ -46,7 +46,7 @@ def test_no_rows_still_have_a_header(capsys, format, header):
 
 def test_nested_json_is_valid_whatever_the_values(capsys):
     print_json({"at": datetime(2027, 1, 4, tzinfo=UTC), "scores": [np.float32(2), float("nan")]})
-    assert json.loads(capsys.readouterr().out) == {"at": "2027-01-04T00:00:00+00:00", "scores": [2.0, None]}
+    assert json.loads(capsys.readouterr().out) == {"at": "2027-01-04T00:00:00Z", "scores": [2.0, None]}
 
 
 def test_data_is_utf8_on_a_legacy_code_page_and_a_closed_pipe_ends_quietly():

@@ -41,7 +41,7 @@ class TestFactors(Contract):
         ratings = Ratings(tastes(25, 15, 0.6, seed))
         stars = ratings.by_user.to_scipy().toarray()
         users, items = np.indices(stars.shape)
-        baselines, rated = ratings.baselines.predict(users, items), stars > 0
+        baselines, rated = ratings.baselines.predict(users.ravel(), items.ravel()).reshape(stars.shape), stars > 0
         residuals = (stars - baselines) * rated
         deviation = residuals[rated].std()
 

@@ -13,8 +13,8 @@ from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution
 from frostlane.errors import InputError
 
-# Scores for this many pairs are held at a time by each thread.
-_BLOCK_CELLS = 1 << 20
+# The scores or similarities that a thread holds at a time.
+BLOCK_CELLS = 1 << 20
 
 
 class Profiles(NamedTuple):
@@ -70,7 +70,7 @@ class Algorithm:
         raise NotImplementedError
 
     def _predict(self, users: Array, items: Array) -> Array:
-        """The unclipped prediction for each pair of known positions, or NaN."""
+        """A new array of the unclipped prediction for each pair of known positions, or NaN."""
         raise NotImplementedError
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:
@@ -85,7 +85,7 @@ class Algorithm:
         """The best items for each profile. An algorithm overrides this if it can do without scoring every item."""
         count = len(profiles.users)
         lists = Lists.empty(count, wanted.n)
-        step = max(1, min(_BLOCK_CELLS // len(self.ratings.items), -(-count // thread_count())))
+        step = max(1, min(BLOCK_CELLS // len(self.ratings.items), -(-count // thread_count())))
 
         def rank(first: int) -> None:
             stop = first + step

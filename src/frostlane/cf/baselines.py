@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frostlane.cf.kernels.offsets import damped_offsets
+from frostlane.cf.kernels.pairs import summed_offsets
 from frostlane.cf.kernels.rows import Array, Rows
 
 PASSES = 10
@@ -38,7 +39,7 @@ class Baselines(NamedTuple):
 
     def predict(self, users: Array, items: Array) -> Array:
         """For pairs of positions, where -1 is someone or something unknown."""
-        return self.mean + np.where(users >= 0, self.users[users], 0) + np.where(items >= 0, self.items[items], 0)
+        return summed_offsets(self.mean, self.users, self.items, users, items)
 
 
 def _residuals(rows: Rows, mean: float) -> Array:

@@ -1,6 +1,6 @@
 """Several models as one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,8 +9,10 @@ import numpy as np
 from frostlane.cf.algorithm import Profiles
 from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_number
-from frostlane.cf.kernels.blending import add_scaled, peaks
+from frostlane.cf.kernels.blending import add_predictions, add_scaled, peaks
+from frostlane.cf.kernels.pairs import clipped
 from frostlane.cf.kernels.rows import Array
+from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution
@@ -52,52 +54,49 @@ class Blend(Model):
     def _update(self, previous: Self, change: Change) -> None:
         self._parts = [part._updated(change) for part in previous._parts]
 
-    def _shares(self) -> Iterator[tuple[Model, float]]:
+    @lazy
+    def _shares(self) -> list[tuple[Model, float]]:
         weights = self.weights or ()
-        return ((part, weight / sum(weights)) for part, weight in zip(self._parts, weights, strict=True) if weight)
+        return [(part, weight / sum(weights)) for part, weight in zip(self._parts, weights, strict=True) if weight]
 
     def _predict(self, users: Array, items: Array) -> Array:
         totals, estimated = np.zeros(len(users)), np.zeros(len(users), np.bool_)
-        for part, share in self._shares():
-            own = part._predict(users, items)
-            missing = np.isnan(own)
-            totals += share * np.where(missing, part._fallback(users, items), own).clip(*self.ratings.scale)
-            estimated |= ~missing
+        for part, share in self._shares:
+            own, stand_ins = part._predict(users, items), part._fallback(users, items)
+            add_predictions(totals, estimated, own, stand_ins, share, *self.ratings.scale)
         return np.where(estimated, totals, np.nan)
 
     def _fallback(self, users: Array, items: Array) -> Array:
-        scale = self.ratings.scale
-        totals: Array = np.sum([share * part._fallback(users, items).clip(*scale) for part, share in self._shares()], 0)
+        totals = np.zeros(len(users))
+        for part, share in self._shares:
+            totals += share * clipped(part._fallback(users, items), *self.ratings.scale)
         return totals
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:
         if rank_by == "prediction":
             return self._predictions(profiles)
         totals = np.full((len(profiles.users), len(self.ratings.items)), np.nan)
-        for part, share in self._shares():
+        for part, share in self._shares:
             table, highest = _evidence_and_peaks(part, profiles)
             add_scaled(totals, table, share / highest)
         return totals
 
     def _predictions(self, profiles: Profiles) -> Array:
-        shape = (len(profiles.users), len(self.ratings.items))
+        shape, (low, high) = (len(profiles.users), len(self.ratings.items)), self.ratings.scale
         totals, estimated = np.zeros(shape), np.zeros(shape, np.bool_)
-        for part, share in self._shares():
+        for part, share in self._shares:
             table = part._scores(profiles, "prediction")
-            missing = np.isnan(table)
-            if missing.any():
-                table = np.where(missing, _stand_ins(part, profiles), table)
-            totals += share * table.clip(*self.ratings.scale)
-            estimated |= ~missing
+            stand_ins = _stand_ins(part, profiles) if np.isnan(table).any() else table
+            add_predictions(totals.ravel(), estimated.ravel(), table.ravel(), stand_ins.ravel(), share, low, high)
         return np.where(estimated, totals, np.nan)
 
     def _similarities(self, positions: Array, between: str) -> Array:
-        tables = [share * np.nan_to_num(part._similarities(positions, between)) for part, share in self._shares()]
+        tables = [share * np.nan_to_num(part._similarities(positions, between)) for part, share in self._shares]
         totals: Array = np.sum(tables, 0)
         return totals
 
     def _explain(self, profile: Profiles, item: int, rank_by: str) -> list[Contribution]:
-        explained = [(part, share, part._explain(profile, item, rank_by)) for part, share in self._shares()]
+        explained = [(part, share, part._explain(profile, item, rank_by)) for part, share in self._shares]
         if not any(terms for _, _, terms in explained):
             return []
         scaled = []

@@ -6,43 +6,50 @@ from itertools import pairwise
 import numpy as np
 
 from frostlane._compiled import in_threads, thread_count
-from frostlane.cf.algorithm import Profiles, Wanted
+from frostlane.cf.algorithm import BLOCK_CELLS, Profiles, Wanted
+from frostlane.cf.kernels.bands import BAND
+from frostlane.cf.kernels.pairs import by_target
 from frostlane.cf.kernels.rows import Array, grouped
 from frostlane.cf.kernels.scoring import Pairs
 from frostlane.cf.kernels.top import Lists, offer_columns, sort_heaps
 
 # A block of less work than this, in rough multiply-adds, takes less time than handing it to a thread.
 _LEAST_WORK = 500_000
-# The cells that a thread holds at a time.
-BLOCK_CELLS = 1 << 20
 
 
-def cuts(work: Array, most_rows: int | None = None) -> list[tuple[int, int]]:
-    """Ranges of rows of about equal work, several for each thread so that none waits long for the last."""
+def cuts(work: Array, cells: Array | None = None) -> list[tuple[int, int]]:
+    """Ranges of rows of about equal work, several for each thread so that none waits long for the last.
+
+    If each row needs so many `cells`, a range needs about `BLOCK_CELLS` at most.
+    """
     if len(work) < 2:
         return [(0, len(work))]
-    done = np.cumsum(work, dtype=np.float64)
-    count = int(min(4 * thread_count(), 1 + done[-1] // _LEAST_WORK))
+    done, threads = np.cumsum(work, dtype=np.float64), thread_count()
+    count = 1 if threads == 1 else int(min(4 * threads, 1 + done[-1] // _LEAST_WORK))
     ends = np.searchsorted(done, done[-1] * np.arange(1, count) / count).tolist()
-    starts = range(0, len(work), max(1, most_rows or len(work)))
-    return list(pairwise(sorted({*starts, *ends, len(work)})))
+    if cells is not None:
+        held = np.cumsum(cells)
+        ends += np.searchsorted(held, np.arange(BLOCK_CELLS, held[-1], BLOCK_CELLS)).tolist()
+    return list(pairwise(sorted({0, *ends, len(work)})))
 
 
 def score_pairs(
-    targets: Array, sources: Array, work: Array, score: Callable[[Array, Pairs], Array], most_rows: int | None = None
+    targets: Array, sources: Array, work: Array, score: Callable[[Array, Pairs], Array], cells: Array | None = None
 ) -> Array:
-    """Group pairs by target, so that `score` works out each target's row once. `work` has a figure for every row."""
-    order = grouped(targets, len(work))[1] if 16 * len(targets) > len(work) else targets.argsort()
-    targets, ordered = targets[order], sources[order]
-    bounds = np.flatnonzero(np.concatenate([[True], targets[1:] != targets[:-1], [True]]))
-    asked, firsts, stops = targets[bounds[:-1]], bounds[:-1], bounds[1:]
+    """Group pairs by target, so that `score` works out each target's row once. `work` and `cells` are by row."""
+    order = grouped(targets, len(work))[1] if 16 * len(targets) > len(work) + 4000 else targets.argsort()
+    asked, bounds, ordered, total = by_target(targets, sources, order, work)
+    firsts, stops, scores = bounds[:-1], bounds[1:], np.empty(len(order))
 
     def score_block(cut: tuple[int, int]) -> Array:
         block = slice(*cut)
         return score(asked[block], Pairs(firsts[block], stops[block], ordered))
 
-    scores = np.empty(len(order))
-    scores[order] = np.concatenate(in_threads(score_block, cuts(work[asked], most_rows)))
+    if total < _LEAST_WORK:
+        scores[order] = score(asked, Pairs(firsts, stops, ordered))
+    else:
+        blocks = cuts(work[asked], None if cells is None else cells[asked])
+        scores[order] = np.concatenate(in_threads(score_block, blocks))
     return scores
 
 
@@ -74,4 +81,5 @@ def sweep_table(score: Callable[[Array], Array], profiles: int, items: int) -> A
 
 
 def _sweep_step(items: int, profiles: int) -> int:
-    return max(1, min(BLOCK_CELLS // max(items, profiles), max(16, items // (4 * thread_count()))))
+    step = max(1, min(BLOCK_CELLS // max(items, profiles), max(BAND, items // (4 * thread_count()))))
+    return step if step < BAND // 2 else max(BAND, step - step % BAND)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from frostlane._compiled import in_threads
 from frostlane.cf.ids import Ids
 from frostlane.cf.inputs import Columns, columns_of
 from frostlane.cf.kernels.rows import Array, Rows, spliced, starts_of
@@ -86,9 +87,13 @@ def _merged(ratings: Ratings, edits: Entries) -> Ratings:
     count_repeats(both, ratings.users, ratings.items, ratings.declared)
     new = settled(both, ratings.declared.policy)
 
-    by_user, (times, tallies) = _spliced(ratings.by_user, old, new, ratings.times, ratings.tallies)
+    sides = (
+        (ratings.by_user, old, new, ratings.times, ratings.tallies),
+        (ratings.by_item, _turned(old, ratings), _turned(new, ratings), None, None),
+    )
+    (by_user, (times, tallies)), (by_item, _) = in_threads(lambda side: _spliced(*side), sides)
     merged = Ratings.assemble(ratings.users, ratings.items, by_user, ratings.declared, times, tallies)
-    merged.by_item = _spliced(ratings.by_item, _turned(old, ratings), _turned(new, ratings), None, None)[0]
+    merged.by_item = by_item
     return merged
 
 

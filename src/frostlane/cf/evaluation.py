@@ -48,7 +48,7 @@ def evaluate(
     """
     check_count("n", n)
     check_choice("rank_by", rank_by, RANKINGS)
-    ratings = ratings if isinstance(ratings, Ratings) else Ratings(ratings)
+    ratings = Ratings.of(ratings)
     named, wanted = _named(models, ratings, yardsticks), _metrics(metrics, ratings)
     threshold = relevant_from(ratings, relevant)
     if test is None:
@@ -101,7 +101,7 @@ def _metrics(metrics: str | Sequence[str] | None, ratings: Ratings) -> list[str]
 
 
 def _given_fold(train: Ratings, test: Any) -> Fold:
-    test = test if isinstance(test, Ratings) else Ratings(test)
+    test = Ratings.of(test)
     if train.kind == "ratings" and test.kind == "likes" and (test.by_user.values == 1).all():
         raise InputError("The training data has ratings, and the test data has only likes.")
     fold = Fold(train, test)

@@ -38,10 +38,9 @@ class Ids:
             return ids, ids.positions(column).astype(np.uint32)
         values = column.to_numpy()
         low, high = int(values.min()), int(values.max())
-        if high - low > 4 * len(values) + 1000:
+        if not _lie_close(low, high, len(values)):
             ids = cls(column.unique().sort())
             return ids, ids.positions(column).astype(np.uint32)
-        # Ids that lie close together, as most do, need no hashing.
         steps = values - low
         present = np.zeros(high - low + 1, np.bool_)
         present[steps] = True
@@ -55,7 +54,8 @@ class Ids:
         return iter(self.as_list)
 
     def __getitem__(self, position: int) -> Id:
-        return self.as_list[position]
+        id: Id = self.as_array.item(position)
+        return id
 
     def __contains__(self, id: object) -> bool:
         return self.position(id) >= 0
@@ -63,9 +63,14 @@ class Ids:
     def __repr__(self) -> str:
         return f"<{len(self):,} ids: {', '.join(map(repr, self.series.head(3)))}{', …' * (len(self) > 3)}>"
 
-    @lazy
+    @property
     def as_list(self) -> list[Id]:
         return self.series.to_list()
+
+    @lazy
+    def as_array(self) -> Array:
+        """Unlike a long list, this gives the garbage collector nothing to go through in the middle of a query."""
+        return self.series.to_numpy()
 
     @lazy
     def by_id(self) -> dict[Id, int]:
@@ -92,6 +97,14 @@ class Ids:
         column = self._in_own_type(id_column(ids))
         if column.is_empty() or self.series.is_empty():
             return np.full(len(column), -1, np.int64)
+        if self._are_numbers and not column.has_nulls():
+            own, asked = self.as_array, column.to_numpy()
+            if _lie_close(low := int(own[0]), high := int(own[-1]), len(own) + len(asked)):
+                table = np.full(high - low + 2, -1)
+                table[own - low] = np.arange(len(own))
+                # Without its sign, a step below the lowest id lies past the highest, where the table has -1.
+                steps: Array = np.minimum((asked - low).view(np.uint64), np.uint64(len(table) - 1))
+                return table[steps.view(np.int64)]
         places = pl.int_range(len(self), eager=True)
         return column.replace_strict(self.series, places, default=-1, return_dtype=pl.Int64).to_numpy(writable=True)
 
@@ -113,6 +126,11 @@ class Ids:
         if column.dtype == pl.String and converted.dtype != pl.String:
             return pl.select(pl.when(converted.cast(pl.String) == column).then(converted)).to_series()
         return converted
+
+
+def _lie_close(low: int, high: int, count: int) -> bool:
+    """Such ids, as most are, index a table and need no hashing."""
+    return high - low <= 4 * count + 1000
 
 
 def id_column(ids: Iterable[Any]) -> pl.Series:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from frostlane.cf.crosstabs import has_gaps, refuse_crosstab
 from frostlane.cf.ids import id_column
 from frostlane.cf.kernels.rows import Array
 from frostlane.errors import InputError
@@ -60,6 +61,8 @@ class Columns(NamedTuple):
     """Whether the column of values has a name that means a count."""
     shape: tuple[int, int] | None = None
     """Of a matrix, all of whose positions are ids, whether they hold ratings or not."""
+    by_place: bool = False
+    """Whether a frame's column of items was taken for that from its place alone."""
 
 
 def columns_of(data: Any, names: Mapping[str, str | None]) -> Columns:
@@ -88,6 +91,18 @@ def columns_of(data: Any, names: Mapping[str, str | None]) -> Columns:
     if isinstance(data, Iterable):
         return _from_rows(list(data))
     raise InputError(f"Ratings come as rows, a dict, a data frame or a sparse matrix, not as {type(data).__name__}.")
+
+
+def check_are_rows(data: Any, columns: Columns) -> None:
+    """Refuse a narrow table of users by items, which `columns_of` has taken for rows."""
+    is_list = isinstance(data, list) and bool(data) and isinstance(data[0], list)
+    if not (is_list or isinstance(data, np.ndarray) or (_is_frame(data) and columns.by_place)):
+        return
+    others = [pl.Series(column) for column in (columns.values, columns.times) if column is not None]
+    # A pandas pivot table has a name for its columns.
+    pivoted = not isinstance(data, pl.LazyFrame) and getattr(getattr(data, "columns", None), "name", None) is not None
+    if not is_list or has_gaps(columns.items, *others):
+        refuse_crosstab(columns.users, columns.items, *others, labelled=pivoted)
 
 
 def _holds_columns(data: Mapping[Any, Any]) -> bool:
@@ -156,7 +171,8 @@ def _from_named(columns: Mapping[str, Any], names: Mapping[str, str | None]) -> 
         if spare:
             raise InputError(f'Is {spare[0]!r} the rating? Name it with rating=, or give rating="none" for likes.')
     chosen = [_plain(columns[picked[role]]) if role in picked else None for role in COLUMN_NAMES]
-    return _checked(*chosen)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES)
+    by_place = "item" not in named and bare_name(picked["item"]) not in COLUMN_NAMES["item"]
+    return _checked(*chosen)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES, by_place=by_place)
 
 
 def _plain(column: Any) -> Any:

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from frostlane.cf.algorithm import Profiles, Wanted
+from frostlane.cf.algorithm import BLOCK_CELLS, Profiles, Wanted
 from frostlane.cf.blocks import sweep_items, sweep_table
+from frostlane.cf.kernels.products import Factor
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.sums import Lines
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
@@ -17,8 +17,6 @@ from frostlane.cf.neighbourhood import KNN
 from frostlane.cf.results import Contribution
 from frostlane.cf.shortcut import Shortcut
 from frostlane.cf.weighing import products, top_products, weigh_all
-
-__all__ = ["KNN", "ItemKNN", "UserKNN", "top_products", "weigh_all"]
 
 # The most similarities that one query holds at a time.
 _MOST_CELLS = 16_000_000
@@ -43,7 +41,7 @@ class UserKNN(KNN):
     def _neighbours_of(self, users: Array, rank_by: str) -> Rows:
         limit = self._limit(rank_by)
         if self.keep is None:
-            return self._space.nearest(self._space.some(users), limit)
+            return self._space.nearest_to(users, limit)
         return (self._table if limit == self.keep else self._k_nearest).take(users)
 
     @lazy
@@ -51,8 +49,8 @@ class UserKNN(KNN):
         return self._support(self.ratings.by_item)
 
     @lazy
-    def _support_by_user(self) -> Lines:
-        return Lines.of(self._support(self.ratings.by_user))
+    def _support_by_user(self) -> Factor:
+        return Factor.of(self._support(self.ratings.by_user))
 
     def _sources(self, rank_by: str) -> Rows:
         return self._centres.residuals if rank_by == "prediction" else self._support_by_item
@@ -63,7 +61,8 @@ class UserKNN(KNN):
     def _own_scores(self, profiles: Profiles, rank_by: str) -> Array:
         if self._ranks_by_products(rank_by):
             return products(self._neighbours(profiles, rank_by).in_order(), self._support_by_user)
-        sources, tally, step = self._sources(rank_by), self._tally(rank_by), self._space.most_rows()
+        sources, tally = self._sources(rank_by), self._tally(rank_by)
+        step = max(8, BLOCK_CELLS // sources.width)
         blocks = (profiles.window(first, first + step) for first in range(0, len(profiles.users), step))
         table = np.concatenate([weigh_all(self._neighbours(block, rank_by), sources, tally) for block in blocks])
         if rank_by == "evidence":
@@ -96,16 +95,16 @@ class ItemKNN(KNN):
         return self._k_nearest.transposed()
 
     @lazy
-    def _lent(self) -> Lines:
+    def _lent(self) -> Factor:
         """For each rated item, the items that it is evidence for."""
-        return Lines.of(self._k_nearest_turned if self.neighbourhood == "fixed" else self._k_nearest)
+        return Factor.of(self._k_nearest if self.lends("evidence") else self._k_nearest_turned)
 
     def _neighbours_of(self, items: Array, rank_by: str) -> Rows:
         """For each target, the items whose ratings may count towards it."""
-        limit = self._limit(rank_by)
-        if limit is None or (self.neighbourhood == "fixed" and "_table" not in vars(self) and len(items) == 1):
-            return self._space.nearest(self._space.some(items), limit)
-        if self.neighbourhood == "fixed":
+        limit, lends = self._limit(rank_by), self.lends(rank_by)
+        if limit is None or (not lends and "_table" not in vars(self) and len(items) == 1):
+            return self._space.nearest_to(items, limit)
+        if not lends:
             return self._k_nearest.take(items)
         return (self._table_turned if limit == self._stored else self._k_nearest_turned).take(items)
 
@@ -125,7 +124,7 @@ class ItemKNN(KNN):
         rated, turned = np.unique(histories.columns), None
         if self._limit(rank_by) is None and len(rated) <= min(histories.width // 2, _MOST_CELLS // histories.width):
             # Similarity is symmetric, so the rows of the few rated items hold all that the other rows would.
-            turned = self._space.nearest(self._space.some(rated), None).transposed()
+            turned = self._space.nearest_to(rated, None).transposed()
             turned = Rows(turned.starts, rated[turned.columns], turned.values, histories.width)
         self._ready(rank_by)
         frame = self._centres.of_histories(histories) if rank_by == "prediction" else None

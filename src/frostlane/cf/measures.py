@@ -3,13 +3,14 @@
 import copy
 import sys
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frostlane._compiled import in_threads
-from frostlane.cf.blocks import BLOCK_CELLS, cuts
+from frostlane.cf.blocks import cuts
 from frostlane.cf.checks import check_choice, check_count, check_number
 from frostlane.cf.ids import Id
 from frostlane.cf.kernels import neighbours as kernels
@@ -55,6 +56,10 @@ class Measure:
         if self.weighting != "none" and self.is_centred:
             raise InputError(f"{self.name} compares deviations from a mean, so it takes no weighting.")
 
+    def check_lowest(self, lowest: Callable[[], float]) -> None:
+        if self.weighting in ("log", *TERM_WEIGHTINGS) and lowest() < 0:
+            raise InputError(f"The weighting {self.weighting} is for counts, and these ratings go below 0.")
+
     def formula(self, population: int) -> Formula:
         least, overlap = float(self.min_similarity or 0), min(int(self.min_overlap), sys.maxsize)
         return Formula(MEASURES[self.name], float(self.shrinkage), overlap, least, float(population))
@@ -62,6 +67,11 @@ class Measure:
     @property
     def is_centred(self) -> bool:
         return self.name in CENTRED
+
+    @property
+    def needs_frames(self) -> bool:
+        """Whether preparing a rating takes figures of its user or item."""
+        return self.is_centred or self.weighting in TERM_WEIGHTINGS
 
     def prepared(
         self,
@@ -107,8 +117,7 @@ class Space:
 
     def __init__(self, ratings: Ratings, between: str, measure: Measure) -> None:
         self.ratings, self.measure, self.of_users = ratings, measure, between == "users"
-        if measure.weighting in ("log", "tfidf", "bm25") and ratings.by_user.values.min() < 0:
-            raise InputError(f"The weighting {measure.weighting} is for counts, and these ratings go below 0.")
+        measure.check_lowest(lambda: ratings.by_user.values.min())
 
     @classmethod
     def of(cls, ratings: Ratings, between: str, measure: Measure) -> "Space":
@@ -120,32 +129,25 @@ class Space:
             space = _last_asked[ratings] = cls(copy.copy(ratings), between, measure)
         return space
 
-    @property
+    @lazy
     def queries(self) -> Queries:
-        return self._sides[0]
-
-    @property
-    def others(self) -> Others:
-        return self._sides[1]
+        rows = self._prepared(self._raw(self.of_users), self.of_users)
+        return Queries(rows, self.measure.sizes(rows), np.arange(rows.height))
 
     @lazy
-    def _sides(self) -> tuple[Queries, Others]:
-        def queries() -> Queries:
-            rows = self._prepared(self._raw(self.of_users), self.of_users)
-            return Queries(rows, self.measure.sizes(rows), np.arange(rows.height))
+    def others(self) -> Others:
+        return self.as_others(densify=not self.formula.needs_moments)
+
+    def as_others(self, *, densify: bool) -> Others:
+        """All the rows, to be compared with. Dense lines take a pass over the ratings, and pay if many rows ask."""
 
         def lines() -> Lines:
-            columns = self._prepared(self._raw(not self.of_users), not self.of_users)
-            return Lines.of(columns, densify=not self.measure.formula(0).needs_moments)
+            return Lines.of(self._prepared(self._raw(not self.of_users), not self.of_users), densify=densify)
 
-        if self._needs_frames:
+        if self.measure.needs_frames:
             self._frames  # noqa: B018
-        rows, columns = in_threads(lambda prepare: prepare(), [queries, lines])
-        return cast(Queries, rows), Others(cast(Lines, columns), cast(Queries, rows).sizes)
-
-    @property
-    def _needs_frames(self) -> bool:
-        return self.measure.is_centred or self.measure.weighting in TERM_WEIGHTINGS
+        sides: list[Callable[[], Any]] = [lines, lambda: self.queries.sizes]
+        return Others(*in_threads(lambda prepare: prepare(), sides))
 
     @lazy
     def formula(self) -> Formula:
@@ -156,6 +158,12 @@ class Space:
         """How many co-rated pairs each row has."""
         return self._raw(self.of_users).reach(self._raw(not self.of_users))
 
+    @lazy
+    def room(self) -> Array:
+        """The most neighbours that each row can have."""
+        room: Array = np.minimum(self.work, len(self.work))
+        return room
+
     def some(self, positions: Array) -> Queries:
         return Queries(self.queries.rows.take(positions), self.queries.sizes[positions], positions.astype(np.int64))
 
@@ -165,8 +173,13 @@ class Space:
         rows = self._transformed(histories, Frame(centres, self._extents(histories, True)), self._frames[False], True)
         return Queries(rows, self.measure.sizes(rows), selves)
 
-    def nearest(self, queries: Queries, k: int | None) -> Rows:
-        others, formula, width = self.others, self.formula, len(self.queries.selves)
+    def nearest_to(self, positions: Array, k: int | None, others: Others | None = None) -> Rows:
+        # The others first, since the queries are then prepared beside them.
+        others = others or self.others
+        return self.nearest(self.some(positions), k, others)
+
+    def nearest(self, queries: Queries, k: int | None, others: Others | None = None) -> Rows:
+        others, formula, width = others or self.others, self.formula, len(self.queries.selves)
         if len(queries.selves) == 1:
             return nearest(queries, others, formula, k)
         work = queries.rows.reach(others.lines.rows)
@@ -179,17 +192,14 @@ class Space:
         return stacked(in_threads(search, cuts(work + 4 * np.minimum(work, width))))
 
     def nearest_of_all(self, k: int) -> Rows:
-        if tiles_pay(self.queries, self.formula, k, int(self.work.sum())):
+        if tiles_pay(self._raw(self.of_users), self.formula, k, int(self.work.sum())):
             return nearest_in_tiles(self.queries, self.formula, k)
-        return self.nearest(self.queries, k)
+        others = self.others
+        return self.nearest(self.queries, k, others)
 
     def table(self, positions: Array) -> Array:
         """Dense similarities of some rows to all, with zero for no neighbour."""
-        return self.nearest(self.some(positions), None).to_dense()
-
-    def most_rows(self) -> int:
-        """How many rows' neighbours, all of them, a thread may hold at once."""
-        return max(8, BLOCK_CELLS // len(self.work))
+        return self.nearest_to(positions, None).to_dense()
 
     def between(self, a: int, b: int) -> float:
         """One similarity, in double precision."""
@@ -198,14 +208,14 @@ class Space:
         if formula.needs_moments:
             add_moments(pair.rows, 0, other, moments := blank_moments(1))
             return kernels.of_moments(formula, moments, 0, *pair.sizes)
-        add_products(pair.rows, 0, Lines.of(other, densify=False), product := np.zeros(1))
+        add_products(pair.rows, 0, Lines.of(other, densify=False), product := np.zeros(1), False)
         return kernels.of_product(formula, product[0], *pair.sizes)
 
     def _raw(self, by_user: bool) -> Rows:
         return self.ratings.by_user if by_user else self.ratings.by_item
 
     def _prepared(self, rows: Rows, by_user: bool) -> Rows:
-        if not self._needs_frames:
+        if not self.measure.needs_frames:
             return rows.with_values(self.measure.prepared(rows.values))
         return self._transformed(rows, self._frames[by_user], self._frames[not by_user], by_user)
 
@@ -261,7 +271,7 @@ def similarity(
 ) -> float:
     """The similarity of two users or two items, exactly by the measure's formula. NaN where that is undefined."""
     check_choice("between", between, ("users", "items"))
-    ratings = ratings if isinstance(ratings, Ratings) else Ratings(ratings)
+    ratings = Ratings.of(ratings)
     ids = ratings.users if between == "users" else ratings.items
     for id in (a, b):
         if id not in ids:

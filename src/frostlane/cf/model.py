@@ -1,6 +1,5 @@
 """The queries that every algorithm answers."""
 
-import os
 import threading
 import warnings
 from collections.abc import Hashable, Iterable
@@ -14,10 +13,11 @@ from frostlane.cf.changes import Change, changed
 from frostlane.cf.checks import DataWarning, check_choice, check_count
 from frostlane.cf.ids import Id, Ids
 from frostlane.cf.inputs import history_entries
+from frostlane.cf.kernels.pairs import clipped, paired
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists, best_of_rows, fill_up
 from frostlane.cf.lazy import lazy
-from frostlane.cf.modelfile import read_model, write_model
+from frostlane.cf.modelfile import File, read_model, write_model
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution, Explanation, Recommendation, SimilarUser
 from frostlane.errors import InputError
@@ -34,7 +34,7 @@ class Model(Algorithm):
     def fit(self, ratings: Any) -> Self:
         """Learn from a `Ratings`, or from anything that `Ratings` takes."""
         fresh = self.clone()
-        fresh.ratings = ratings if isinstance(ratings, Ratings) else Ratings(ratings)
+        fresh.ratings = Ratings.of(ratings)
         fresh._fit()
         self.__dict__ = fresh.__dict__
         return self
@@ -68,17 +68,19 @@ class Model(Algorithm):
         model = self._fitted()
         if len(users) != len(items) and 1 not in (len(users), len(items)):
             raise InputError(f"There are {len(users):,} users and {len(items):,} items; they must pair up.")
-        users, items = np.broadcast_arrays(users, items)
-        if len(users) and (users.max() >= len(model.ratings.users) or items.max() >= len(model.ratings.items)):
+        rows = model.ratings.by_user
+        users, items, unknown = paired(np.array(users, np.int64), np.array(items, np.int64), rows.height, rows.width)
+        if unknown < 0:
             raise InputError("A position is past the last user or item.")
-        users, items = users.astype(np.int64), items.astype(np.int64)
-        known = (users >= 0) & (items >= 0)
-        predictions = np.full(len(users), np.nan)
-        if known.any():
-            predictions[known] = model._predict(users[known], items[known])
-        if fallback and (missing := np.isnan(predictions)).any():
+        if len(users) and not unknown:
+            predictions = model._predict(users, items)
+        else:
+            predictions, known = np.full(len(users), np.nan), (users >= 0) & (items >= 0)
+            if unknown < len(users):
+                predictions[known] = model._predict(users[known], items[known])
+        if fallback and len(missing := np.isnan(predictions).nonzero()[0]):
             predictions[missing] = model._fallback(users[missing], items[missing])
-        return predictions.clip(*model.ratings.scale) if clip else predictions
+        return clipped(predictions, *model.ratings.scale) if clip else predictions
 
     def recommend(
         self,
@@ -99,7 +101,7 @@ class Model(Algorithm):
         """
         shortcut = self.__dict__.get("_shortcut")
         plain = candidates is None and exclude is None and rank_by == "evidence" and not include_seen
-        if shortcut and plain and (found := shortcut(user, history, n)):
+        if plain and shortcut is not None and (found := shortcut.recommend(user, history, n, fill)) is not None:
             return found  # type: ignore[no-any-return]
         model = self._fitted()
         profile = model._profile(user, history)
@@ -108,12 +110,11 @@ class Model(Algorithm):
         if plain:
             model._open_shortcut()
         own = wanted.n if lists.positions[0, -1] >= 0 else model._fill(lists, wanted, fill)[0]
-        ids = model.ratings.items.as_list
-        ranked = zip(range(n), lists.positions[0].tolist(), lists.scores[0].tolist(), strict=False)
+        positions = lists.positions[0, :n]
+        ids = model.ratings.items.as_array[positions[positions >= 0]].tolist()
         return [
-            Recommendation(ids[position], score, "model" if place < own else "popular")
-            for place, position, score in ranked
-            if position >= 0
+            Recommendation(id, score, "model" if place < own else "popular")
+            for place, (id, score) in enumerate(zip(ids, lists.scores[0].tolist(), strict=False))
         ]
 
     def recommend_all(
@@ -166,13 +167,13 @@ class Model(Algorithm):
         """The items most like one item, or like a basket of them, by the sum of their similarities."""
         model = self._fitted()
         allowed = model._allowed(candidates, exclude)
-        return [Recommendation(*found) for found in model._most_similar("item", item, n, allowed)]
+        return [Recommendation(*found) for found in model._similar("item", item, n, allowed)]
 
     def similar_users(self, user: Id | Iterable[Id], n: int = 10) -> list[SimilarUser]:
         """The users most like one user, or like a group of them."""
         model = self._fitted()
         everyone = np.ones(len(model.ratings.users), np.bool_)
-        return [SimilarUser(*found) for found in model._most_similar("user", user, n, everyone)]
+        return [SimilarUser(*found) for found in model._similar("user", user, n, everyone)]
 
     def explain(
         self, user: Id | None = None, item: Id | None = None, *, history: Any = None, rank_by: str = "evidence"
@@ -188,12 +189,12 @@ class Model(Algorithm):
         if rank_by == "prediction" and not terms:
             terms = [Contribution("fallback", None, float(model._fallback(profile.users, positions)[0]))]
         score = float(sum(term.value for term in terms))
-        if rank_by == "prediction" and (clipped := float(np.clip(score, *model.ratings.scale))) != score:
-            terms, score = [*terms, Contribution("clip", None, clipped - score)], clipped
+        if rank_by == "prediction" and (within := float(np.clip(score, *model.ratings.scale))) != score:
+            terms, score = [*terms, Contribution("clip", None, within - score)], within
         return Explanation(score, sorted(terms, key=lambda term: -abs(term.value)))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model, with its ratings, to one file that holds only data. An older file is replaced at once."""
+    def save(self, path: File) -> None:
+        """Write the model and its ratings, as data alone, to an open binary file or in one step to a path."""
         write_model(self._fitted(), path)
 
     def _fitted(self) -> Self:
@@ -258,22 +259,26 @@ class Model(Algorithm):
         ceiling = 0.0 if by_evidence else self.ratings.scale[0]
         return fill_up(lists, self.ratings.most_popular, wanted.barred, wanted.allowed, ceiling)
 
-    def _most_similar(self, role: str, group: Any, n: int, allowed: Array) -> list[tuple[Id, float]]:
+    def _similar(self, role: str, group: Any, n: int, allowed: Array) -> list[tuple[Id, float]]:
         check_count("n", n, 0)
         ids = self.ratings.items if role == "item" else self.ratings.users
-        positions = np.unique(_known(role, ids, group))
-        totals = np.zeros((1, len(ids)))
-        for first in range(0, len(positions), 64):
-            totals += np.nansum(self._similarities(positions[first : first + 64], f"{role}s"), 0, np.float64)
-        totals[totals <= 0] = np.nan
-        lists = Lists.empty(1, max(1, min(n, len(ids))))
-        best_of_rows(totals, Rows.single(positions, np.ones(len(positions)), len(ids)), allowed, lists)
+        positions = _known(role, ids, group)
+        lists = self._most_similar(role, np.unique(positions) if len(positions) > 1 else positions, n, allowed)
         ranked = zip(lists.positions[0, :n].tolist(), lists.scores[0, :n].tolist(), strict=True)
         return [(ids[position], score) for position, score in ranked if position >= 0]
 
+    def _most_similar(self, role: str, positions: Array, n: int, allowed: Array) -> Lists:
+        totals = np.zeros((1, len(allowed)))
+        for first in range(0, len(positions), 64):
+            totals += np.nansum(self._similarities(positions[first : first + 64], f"{role}s"), 0, np.float64)
+        totals[totals <= 0] = np.nan
+        lists = Lists.empty(1, max(1, min(n, len(allowed))))
+        best_of_rows(totals, Rows.single(positions, np.ones(len(positions)), len(allowed)), allowed, lists)
+        return lists
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a file that `Model.save` wrote. Nothing in the file is executed."""
+
+def load(path: File) -> Model:
+    """Read what `Model.save` wrote, from a path or an open binary file. Nothing in the file is executed."""
     model: Model = read_model(path)
     return model
 

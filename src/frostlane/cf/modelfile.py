@@ -4,14 +4,17 @@ In the document, anything that JSON lacks is an object with one key: {"array": n
 or {"dict": {...}}. The archive's checksums show damage, and every array that a kernel indexes by is checked as well.
 """
 
+import io
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import numpy as np
 import polars as pl
@@ -21,6 +24,8 @@ from frostlane.cf.ids import Ids
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.ratings import Declared, Ratings
 from frostlane.errors import InputError
+
+File = str | os.PathLike[str] | IO[bytes]
 
 FORMAT = "frostlane-model"
 VERSION = 1
@@ -35,21 +40,45 @@ class _Unsupported(InputError):
     """The file is sound, but not for this release."""
 
 
-def write_model(model: Algorithm, path: str | os.PathLike[str]) -> None:
-    target = Path(path)
+def write_model(model: Algorithm, target: File) -> None:
+    try:
+        if isinstance(target, str | os.PathLike):
+            _replace(Path(target).resolve(), model)
+        else:
+            _write(model, _binary(target, "write"))
+    except OSError as error:
+        raise InputError(f"Cannot write the model to {_name_of(target)}: {error.strerror or error}.") from error
+
+
+def _replace(target: Path, model: Algorithm) -> None:
     draft = target.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         with draft.open("xb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                _Writer(archive).write(model)
+            # The file holds the ratings, so it must not become readable to more people than it was.
+            if target.is_file():
+                shutil.copymode(target, draft)
+            _write(model, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write the model to {target}: {error.strerror}.") from error
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _write(model: Algorithm, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        _Writer(archive).write(model)
+
+
+def _binary(file: Any, method: str) -> IO[bytes]:
+    if isinstance(file, io.TextIOBase) or not hasattr(file, method):
+        raise InputError(f"A model needs a path or a file opened in binary mode, not a {type(file).__name__}.")
+    return cast(IO[bytes], file)
+
+
+def _name_of(file: File) -> Any:
+    return file if isinstance(file, str | os.PathLike) else getattr(file, "name", "the given file")
 
 
 def is_model_file(path: str | os.PathLike[str]) -> bool:
@@ -66,18 +95,24 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
     return head.startswith(b"PK") and head.endswith(_DOCUMENT.encode())
 
 
-def read_model(path: str | os.PathLike[str]) -> Any:
-    try:
-        file = Path(path).open("rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"Cannot open the model {path}: {error.strerror}.") from error
-    try:
-        with file, zipfile.ZipFile(file) as archive:
-            return _Reader(archive).read()
-    except _Unsupported as error:
-        raise InputError(f"{path} {error}") from None
-    except _DAMAGE as error:
-        raise InputError(f"{path} is damaged, or is not a Frostlane model file ({error}).") from error
+def read_model(source: File) -> Any:
+    name = _name_of(source)
+    with ExitStack() as opened:
+        try:
+            if isinstance(source, str | os.PathLike):
+                file: IO[bytes] = opened.enter_context(Path(source).open("rb"))
+            else:
+                file = _binary(source, "read")
+            # An archive is read from its end.
+            file = file if file.seekable() else io.BytesIO(file.read())
+        except OSError as error:
+            raise InputError(f"Cannot open the model {name}: {error.strerror or error}.") from error
+        try:
+            return _Reader(opened.enter_context(zipfile.ZipFile(file))).read()
+        except _Unsupported as error:
+            raise InputError(f"{name} {error}") from None
+        except _DAMAGE as error:
+            raise InputError(f"{name} is damaged, or is not a Frostlane model file ({error}).") from error
 
 
 def checked_rows(parts: list[Array], shape: tuple[int, int], dtype: type, *, ordered: bool = True) -> Rows:
@@ -209,6 +244,8 @@ def _ratings_from(parts: dict[str, Any]) -> Ratings:
     )
     if any(ids.series.has_nulls() or ids.series.n_unique() != len(ids) for ids in (users, items)):
         raise ValueError("ids are repeated or missing")
+    if any(ids.series.dtype == pl.Int64 and not ids.series.is_sorted() for ids in (users, items)):
+        raise ValueError("ids are out of order")
     by_user = checked_rows(parts["by_user"], (len(users), len(items)), np.float64)
     if any(parts[name] is not None and parts[name].shape != by_user.values.shape for name in ("times", "tallies")):
         raise ValueError("an array has the wrong length")

@@ -9,11 +9,9 @@ from frostlane.cf.kernels import neighbours as kernels
 from frostlane.cf.kernels.neighbours import Formula, Others, Queries, Workspace
 from frostlane.cf.kernels.rows import Rows, stacked
 from frostlane.cf.kernels.select import Picks
-from frostlane.cf.kernels.sums import Lines
+from frostlane.cf.kernels.sums import CACHED_RATINGS, Lines
 
 TILE_ROWS = 1280
-# Below this many ratings the whole matrix stays in the processor's cache.
-_CACHED_RATINGS = 4_000_000
 # Handing a similarity to its second row costs about as much as this many products.
 _PRODUCTS_TO_SHARE = 16
 
@@ -46,10 +44,10 @@ def placed(rows: Rows, first: int, width: int) -> Rows:
     return Rows(rows.starts, rows.columns + np.uint32(first), rows.values, width)
 
 
-def tiles_pay(queries: Queries, formula: Formula, k: int, products: int) -> bool:
+def tiles_pay(rows: Rows, formula: Formula, k: int, products: int) -> bool:
     """Only Σxy has the same bits from either side, so measures that need more sums cannot share a pair."""
-    height = queries.rows.height
-    large = len(queries.rows.values) > _CACHED_RATINGS and height > 2 * TILE_ROWS and 4 * k <= TILE_ROWS
+    height = rows.height
+    large = len(rows.values) > CACHED_RATINGS and height > 2 * TILE_ROWS and 4 * k <= TILE_ROWS
     return large and not formula.needs_moments and products >= _PRODUCTS_TO_SHARE * height**2
 
 

@@ -25,8 +25,9 @@ def updated_table(table: Rows, k: int, before: Space, after: Space, change: Chan
     unaltered[altered] = False
     survivors = table if (places >= 0).all() else table.take(np.flatnonzero(places >= 0))
     old = moved(survivors, places[places >= 0], np.arange(0), count, count)
+    others = after.as_others(densify=False)
     # Similarity is symmetric, so the altered rows' own neighbours tell every other row about them.
-    fresh = after.nearest(after.some(altered), None).transposed()
+    fresh = after.nearest_to(altered, None, others).transposed()
     fresh = Rows(fresh.starts, altered.astype(np.uint32)[fresh.columns], fresh.values, count)
 
     patched = Rows.blank(count, len(old.values) + len(fresh.values), count)
@@ -34,7 +35,7 @@ def updated_table(table: Rows, k: int, before: Space, after: Space, change: Chan
     doubtful = patch_nearest(old, usable, fresh, min(k, 2**31), Picks.of_size(count + len(altered)), patched)
     doubtful[altered] = True
     again = np.flatnonzero(doubtful)
-    return _with_rows(patched, again, after.nearest(after.some(again), k))
+    return _with_rows(patched, again, after.nearest_to(again, k, others))
 
 
 def _altered_rows(before: Space, after: Space, change: Change) -> Array | None:
@@ -53,9 +54,8 @@ def _altered_rows(before: Space, after: Space, change: Change) -> Array | None:
 
 
 def _worth_patching(space: Space, altered: Array, places: Array) -> bool:
-    work = space.work[altered]
     in_order = (np.diff(places[places >= 0]) > 0).all()
-    small = work.sum() <= _MOST_WORK * space.work.sum() and np.minimum(work, len(space.work)).sum() <= _MOST_CELLS
+    small = space.work[altered].sum() <= _MOST_WORK * space.work.sum() and space.room[altered].sum() <= _MOST_CELLS
     return bool(in_order and small)
 
 

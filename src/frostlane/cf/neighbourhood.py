@@ -12,7 +12,7 @@ from frostlane.cf.centres import CENTRES, Centres
 from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_choice, check_count
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.scoring import Pairs, Tally, contributors
+from frostlane.cf.kernels.scoring import Pairs, Tally, contributors, weigh
 from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.support import ONE, SIZE, Support
 from frostlane.cf.kernels.top import Lists
@@ -23,7 +23,6 @@ from frostlane.cf.modelfile import checked_rows
 from frostlane.cf.nearest import cut_to
 from frostlane.cf.neighbour_table import updated_table
 from frostlane.cf.results import Contribution
-from frostlane.cf.weighing import weigh
 from frostlane.errors import InputError
 
 _ALL = 2**31
@@ -31,6 +30,8 @@ _ALL = 2**31
 # k nearest, and lists fill with items that hardly anyone rated.
 _BLIND_TO_OVERLAP = ("pearson", "adjusted-cosine", "corated-cosine", "msd", "euclidean")
 _EVIDENCE_SHRINKAGE = 100.0
+# The cosine does so only for two rows of a rating or two each. Among items that is much of the long tail.
+_COSINE_SHRINKAGE = 10.0
 
 
 @dataclass(eq=False)
@@ -43,8 +44,10 @@ class KNN(Model):
 
     between: ClassVar[str]
 
-    similarity: str = "cosine"
-    """One of `MEASURES`. On likes, a measure that needs ratings to differ gives way to the cosine."""
+    similarity: str | None = None
+    """One of `MEASURES`. On likes, a measure that needs ratings to differ gives way to the cosine.
+    Unset, it is the cosine, which item kNN shrinks for evidence; see `for_evidence`.
+    """
     k: int | None = 40
     """How many neighbours count. None is all of them."""
     _: KW_ONLY
@@ -52,8 +55,7 @@ class KNN(Model):
     """The least similarity of a neighbour. Unless this is negative, only positive similarities count."""
     neighbourhood: str = "auto"
     """With "per-target", the k are picked among those with a rating to give; with "fixed", once for all targets.
-    "auto" predicts per target, and takes evidence from the k nearest of the user, or of each item that the user rated;
-    see `for_evidence`.
+    "auto" predicts per target, and takes evidence as "fixed" does; but see `lends` and `for_evidence`.
     """
     center: str = "baseline"
     """The c of the formula: "none", "mean", "baseline", or "zscore", which also scales by the deviation."""
@@ -69,7 +71,7 @@ class KNN(Model):
     """Store this many neighbours for each row when fitting, and use no others. Unset, results are exact."""
 
     def __post_init__(self) -> None:
-        Measure(self.similarity, self.shrinkage, self.min_overlap, self.min_similarity, self.weighting or "none")
+        Measure(self._measure_name, self.shrinkage, self.min_overlap, self.min_similarity, self.weighting or "none")
         check_choice("neighbourhood", self.neighbourhood, ("auto", "per-target", "fixed"))
         check_choice("center", self.center, CENTRES)
         check_count("min_neighbours", self.min_neighbours)
@@ -93,7 +95,21 @@ class KNN(Model):
         left_to_us = self.neighbourhood == "auto" and not self.shrinkage and (self.min_similarity or 0) <= 0
         if left_to_us and self.measure_for(kind).name in _BLIND_TO_OVERLAP:
             return self.clone(shrinkage=_EVIDENCE_SHRINKAGE)
+        if left_to_us and self.similarity is None and self.keep is None and self.between == "items":
+            return self.clone(shrinkage=_COSINE_SHRINKAGE)
         return self
+
+    def lends(self, rank_by: str) -> bool:
+        """Whether a rated item counts towards its own nearest, rather than towards the items whose nearest it is among.
+
+        That is how LensKit reads a stored table. So does implicit, whose table is the whole neighbourhood.
+        """
+        as_in_implicit = self.neighbourhood == "auto" and self.keep is not None and self.keep <= (self.k or _ALL)
+        return self._per_target(rank_by) or as_in_implicit
+
+    @property
+    def _measure_name(self) -> str:
+        return "cosine" if self.similarity is None else self.similarity
 
     @lazy
     def _witness(self) -> Self | None:
@@ -118,7 +134,7 @@ class KNN(Model):
 
     def measure_for(self, kind: str) -> Measure:
         """The measure that these settings come to on ratings, likes or counts."""
-        name = "cosine" if kind == "likes" and self.similarity not in ON_SETS else self.similarity
+        name = "cosine" if kind == "likes" and self.similarity not in ON_SETS else self._measure_name
         tamed = kind == "counts" and name not in CENTRED
         weighting = self.weighting or ("log" if tamed else "none")
         return Measure(name, self.shrinkage, self.min_overlap, self.min_similarity, weighting)
@@ -131,12 +147,17 @@ class KNN(Model):
             self._witness = witness._updated(change)
 
     def _state(self) -> dict[str, Any]:
-        return {"neighbours": list(self._table[:3])} if "_table" in vars(self) else {}
+        state: dict[str, Any] = {"neighbours": list(self._table[:3])} if "_table" in vars(self) else {}
+        witness = vars(self).get("_witness")
+        return state | {"witness": witness._state()} if witness else state
 
     def _restore(self, state: dict[str, Any]) -> None:
         if "neighbours" in state:
             count = len(self.ratings.users if self.between == "users" else self.ratings.items)
             self._table = checked_rows(state["neighbours"], (count, count), np.float32, ordered=False)
+        if "witness" in state and (witness := self.for_evidence(self.ratings.kind)) is not self:
+            witness.ratings, self._witness = self.ratings, witness
+            witness._restore(state["witness"])
         self._fit()
 
     @property
@@ -163,8 +184,9 @@ class KNN(Model):
 
     def _limit(self, rank_by: str) -> int | None:
         """How many of a row's nearest are looked at, or None for all."""
-        limits = (self.keep, None if self._per_target(rank_by) else self.k)
-        return min((int(limit) for limit in limits if limit), default=None)
+        k = None if self._per_target(rank_by) else self.k
+        limit = min(k, self.keep) if k and self.keep else k or self.keep
+        return limit and int(limit)
 
     def _ranks_by_products(self, rank_by: str) -> bool:
         """Whether evidence is a plain product with a few neighbours for each row, which is far quicker to rank by."""
@@ -194,6 +216,8 @@ class KNN(Model):
 
     @lazy
     def _row_work(self) -> Array:
+        """Of a prediction. Whatever else predicting needs is then ready too."""
+        self._ready("prediction")
         return self._space.work if self.keep is None else 100 * self._table.lengths()
 
     def _weighted_means(self, targets: Array, sources: Array) -> Array:
@@ -202,8 +226,7 @@ class KNN(Model):
         def score(some: Array, pairs: Pairs) -> Array:
             return weigh(self._neighbours_of(some, "prediction"), pairs, residuals, tally)
 
-        self._ready("prediction")
-        return score_pairs(targets, sources, self._row_work, score, None if self.keep else self._space.most_rows())
+        return score_pairs(targets, sources, self._row_work, score, None if self.keep else self._space.room)
 
     def _fallback(self, users: Array, items: Array) -> Array:
         return self._centres.fallback(users, items)
@@ -212,6 +235,15 @@ class KNN(Model):
         if between == self.between:
             return self._space.table(positions)
         return Space.of(self.ratings, between, self._space.measure).table(positions)
+
+    def _most_similar(self, role: str, positions: Array, n: int, allowed: Array) -> Lists:
+        """One row's nearest may be stored."""
+        stored = "_table" in vars(self) and role == self.between[:-1] and n <= self._stored
+        if not (stored and len(positions) == 1 and allowed.all()):
+            return super()._most_similar(role, positions, n, allowed)
+        _, others, weights, _ = self._table.take(positions)
+        best = np.lexsort((others, -weights))[: min(n, np.count_nonzero(weights > 0))]
+        return Lists(others[None, best], weights[None, best])
 
     def _terms(self, neighbours: Rows, source: Rows, raw: Array, rank_by: str, scale: float) -> list[Contribution]:
         """The contributions of one source to one target, without the centre."""

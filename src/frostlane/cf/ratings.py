@@ -10,7 +10,7 @@ import polars as pl
 from frostlane.cf.baselines import Baselines
 from frostlane.cf.checks import DataWarning, check_choice, check_number
 from frostlane.cf.ids import Id, Ids
-from frostlane.cf.inputs import LARGEST_VALUE, Columns, columns_of
+from frostlane.cf.inputs import LARGEST_VALUE, Columns, check_are_rows, columns_of
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.support import Support
 from frostlane.cf.lazy import lazy
@@ -96,6 +96,7 @@ class Ratings:
         declared = Declared(scale, kind, repeats)
         source = data.to_frame() if isinstance(data, Ratings) else data
         columns = columns_of(source, {"user": user, "item": item, "rating": rating, "time": time})
+        check_are_rows(source, columns)
         if kind is None and scale is None and (columns.counted or _look_like_counts(columns.values)):
             declared = replace(declared, kind="counts")
         self.users, users = _encoded(columns.users, columns.shape and columns.shape[0])
@@ -115,6 +116,11 @@ class Ratings:
             self.users, self.items, entries = _without_unused_ids(self.users, self.items, entries)
         self.by_user = Rows.from_entries(*entries[:3], (len(self.users), len(self.items)))
         self.times, self.tallies, self.declared = entries.times, entries.tallies, declared
+
+    @classmethod
+    def of(cls, data: Any) -> "Ratings":
+        """`data` itself if it is a `Ratings` already."""
+        return data if isinstance(data, Ratings) else cls(data)
 
     @classmethod
     def read(cls, source: Any, **options: Any) -> "Ratings":

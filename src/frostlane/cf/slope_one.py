@@ -5,32 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from frostlane._compiled import in_threads
 from frostlane.cf.algorithm import Profiles, Wanted
 from frostlane.cf.blocks import score_pairs, sweep_items, sweep_table
 from frostlane.cf.checks import check_choice
+from frostlane.cf.kernels.bands import BAND
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.scoring import Pairs, slope_pairs
-from frostlane.cf.kernels.sums import add_differences
-from frostlane.cf.kernels.support import Support
+from frostlane.cf.kernels.scoring import Pairs
+from frostlane.cf.kernels.slopes import add_differences, slopes
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.results import Contribution
+from frostlane.cf.slopes import slope_table
 
 VARIANTS = ("weighted", "plain", "item-means")
-
-
-def slopes(targets: Rows, selves: Array, against: Rows, pairs: Pairs, sources: Rows, weighted: bool) -> Array:
-    """Two rows: each pair's prediction, and the number of co-ratings behind it."""
-    results = np.empty((2, pairs.count()))
-    slope_pairs(targets, selves, against, pairs, sources, weighted, results)
-    return results
-
-
-def evidence(predictions: Array, overlaps: Array, lengths: Array, kind: str, scale: tuple[float, float]) -> Array:
-    """From `slopes` and the lengths of the histories; NaN where there is none."""
-    scores = Support.of(kind, scale)(predictions.clip(*scale)) * overlaps / np.maximum(lengths, 1)
-    return np.where((scores > 0) & ~np.isnan(predictions), scores, np.nan)
+# A rating's part in a band's sums and predictions takes about as long as this many co-rated pairs.
+_PAIRS_PER_BAND = 5
 
 
 @dataclass(eq=False)
@@ -56,6 +47,10 @@ class SlopeOne(Model):
         return self.ratings.by_item.reach(self.ratings.by_user)
 
     @lazy
+    def _all_work(self) -> int:
+        return int(self._work.sum())
+
+    @lazy
     def _item_means(self) -> Array:
         return np.where(self.ratings.by_item.lengths() > 0, self.ratings.by_item.means(), np.nan)
 
@@ -65,22 +60,49 @@ class SlopeOne(Model):
         above = above.where(~np.isnan(above.values))
         return np.where(above.lengths() > 0, above.means(), np.nan)
 
-    def _of_items(self, items: Array, pairs: Pairs, histories: Rows) -> Array:
+    def _table(self, items: Array, histories: Rows) -> Array:
+        """The predictions and the co-ratings behind them, for some items by histories."""
         targets = self.ratings.by_item.take(items)
-        return slopes(targets, items, self.ratings.by_user, pairs, histories, self.variant == "weighted")
+        return slope_table(targets, items, self.ratings.by_user, histories, self.variant == "weighted")
 
     def _predict(self, users: Array, items: Array) -> Array:
-        by_user = self.ratings.by_user
+        by_user, by_item = self.ratings.by_user, self.ratings.by_item
         if self.variant == "item-means":
             asked, places = np.unique(users, return_inverse=True)
             predictions: Array = self._item_means[items] + self._lifts(by_user.take(asked))[places]
             return predictions
-        return score_pairs(items, users, self._work, lambda some, pairs: self._of_items(some, pairs, by_user)[0])
+        if self._quicker_in_bands(items):
+            return self._predict_in_bands(users, items)
+
+        def score(some: Array, pairs: Pairs) -> Array:
+            found: Array = slopes(by_item.take(some), some, by_user, pairs, by_user, self.variant == "weighted")[0]
+            return found
+
+        return score_pairs(items, users, self._work, score)
+
+    def _quicker_in_bands(self, items: Array) -> bool:
+        """So it is on dense ratings, even though a band predicts for every user."""
+        in_bands = _PAIRS_PER_BAND * len(self.ratings) * -(-len(self._work) // BAND)
+        return bool(in_bands < self._all_work and in_bands < self._work[np.flatnonzero(np.bincount(items))].sum())
+
+    def _predict_in_bands(self, users: Array, items: Array) -> Array:
+        predictions, count = np.empty(len(users)), len(self.ratings.items)
+
+        def predict(first: int) -> None:
+            table = self._table(np.arange(first, min(first + BAND, count)), self.ratings.by_user)[0]
+            pairs = np.flatnonzero((first <= items) & (items < first + BAND))
+            predictions[pairs] = table[items[pairs] - first, users[pairs]]
+
+        in_threads(predict, range(0, count, BAND))
+        return predictions
 
     def _scored(self, predictions: Array, overlaps: Array, lengths: Array, rank_by: str) -> Array:
         if rank_by == "prediction":
             return predictions
-        return evidence(predictions, overlaps, lengths, self.ratings.kind, self.ratings.scale)
+        scores = self.ratings.support(predictions.clip(*self.ratings.scale))
+        scores *= overlaps
+        scores /= np.maximum(lengths, 1)
+        return np.where((scores > 0) & ~np.isnan(predictions), scores, np.nan)
 
     def _scorer(self, histories: Rows, rank_by: str) -> Callable[[Array], Array]:
         """A function from some items to their table by histories."""
@@ -92,15 +114,14 @@ class SlopeOne(Model):
                 return self._scored(
                     self._item_means[items, None] + lifts, np.outer(raters[items], lengths), lengths, rank_by
                 )
-            results = self._of_items(items, Pairs.every(len(items), len(lengths)), histories)
-            predictions, overlaps = results.reshape(2, len(items), len(lengths))
+            predictions, overlaps = self._table(items, histories)
             return self._scored(predictions, overlaps, lengths, rank_by)
 
         return score
 
     def _quicker_by_user(self, profiles: Profiles) -> bool:
         """Going by user takes a pass over all ratings for each profile; going by item, all co-rated pairs once."""
-        by_item = self._work.sum() + len(profiles.rows.values) * len(self._work)
+        by_item = self._all_work + len(profiles.rows.values) * len(self._work)
         return self.variant == "weighted" and len(profiles.users) * 1.5 * len(self.ratings) < by_item
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:
@@ -108,8 +129,7 @@ class SlopeOne(Model):
         if not self._quicker_by_user(profiles):
             return sweep_table(self._scorer(histories, rank_by), count, histories.width)
         # The weighted variant is a mean of r_uj + r_vi - r_vj over all (v, j), so users and items can change places.
-        results = slopes(histories, np.full(count, -1), by_item, Pairs.every(count, histories.width), by_item, True)
-        predictions, overlaps = results.reshape(2, count, histories.width)
+        predictions, overlaps = slope_table(histories, np.full(count, -1), by_item, by_item, True)
         # That way round, an item that was rated is also compared with itself, once for each of its raters.
         seen, raters = (histories.owners(), histories.columns), by_item.lengths()[histories.columns]
         totals = predictions[seen] * overlaps[seen] - raters * histories.values
@@ -118,7 +138,7 @@ class SlopeOne(Model):
         return self._scored(predictions, overlaps, histories.lengths()[:, None], rank_by)
 
     def _top(self, profiles: Profiles, wanted: Wanted) -> Lists:
-        if self._quicker_by_user(profiles) and 10 * len(profiles.users) < len(self.ratings.users):
+        if self._quicker_by_user(profiles):
             return super()._top(profiles, wanted)
         return sweep_items(self._scorer(profiles.rows, wanted.rank_by), profiles, wanted, self.ratings.scale)
 

@@ -1,7 +1,7 @@
 """Ways to part ratings into those that a model learns from and those that it is tested on."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class Fold(NamedTuple):
 
 
 def split_ratings(
-    ratings: Ratings, split: str = "random", *, folds: int = 5, test_share: float = 0.2, seed: int = 0
+    ratings: Any, split: str = "random", *, folds: int = 5, test_share: float = 0.2, seed: int = 0
 ) -> Iterator[Fold]:
     """Each `(train, test)` in turn.
 
@@ -32,6 +32,7 @@ def split_ratings(
     check_count("folds", folds, 2)
     check_count("seed", seed, 0)
     check_number("test_share", test_share, 0, 1)
+    ratings = Ratings.of(ratings)
     for held_out in _masks(ratings, split, folds, test_share, np.random.default_rng(seed)):
         if held_out.all() or not held_out.any():
             side = "learn from" if held_out.all() else "test"

@@ -55,7 +55,7 @@ def tune(
     """
     if not isinstance(model, Model):
         raise InputError(f"Give a model to tune, such as ItemKNN(); not {model!r}.")
-    ratings = ratings if isinstance(ratings, Ratings) else Ratings(ratings)
+    ratings = Ratings.of(ratings)
     metric = metric or ("rmse" if ratings.kind == "ratings" and not isinstance(model, EASE | Popular) else "ndcg")
     combinations = _combinations(model, grid or _usual_grid(model, metric))
     trials = {describe(model.clone(**settings)): settings for settings in combinations}

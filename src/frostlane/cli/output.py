@@ -3,7 +3,6 @@
 import codecs
 import errno
 import io
-import json
 import math
 import os
 import re
@@ -55,7 +54,9 @@ def print_rows(
 
 def print_json(value: Any) -> None:
     """Print nested data. Times come out in ISO 8601, NaN as null, and anything else foreign to JSON as its `str`."""
-    _write([json.dumps(_plain(value), ensure_ascii=False, indent=2), "\n"], Format.JSON)
+    from pydantic_core import to_json
+
+    _write([to_json(value, indent=2, inf_nan_mode="null", fallback=_plain).decode(), "\n"], Format.JSON)
 
 
 def print_text(text: object = "") -> None:
@@ -87,16 +88,11 @@ def _write(pieces: Iterable[str], format: Format) -> None:
 
 
 def _plain(value: Any) -> Any:
+    """What stands in for a value that JSON and Polars do not know."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
+        return dict(value)
     if hasattr(value, "tolist"):
-        return _plain(value.tolist())
+        return value.tolist()
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
@@ -104,9 +100,13 @@ def _as_frame(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> "pl.Da
     import polars as pl
 
     def cell(value: Any) -> Any:
-        return "; ".join(map(str, value)) if isinstance(value, list) else value
+        if not isinstance(value, str | int | float | list | tuple | None):
+            value = _plain(value)
+        if isinstance(value, list | tuple):
+            return "; ".join(str(cell(part)) for part in value)
+        return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    return pl.DataFrame({name: [cell(_plain(row.get(name))) for row in rows] for name in names}, strict=False)
+    return pl.DataFrame({name: [cell(row.get(name)) for row in rows] for name in names}, strict=False)
 
 
 def _as_json(frame: "pl.DataFrame") -> Iterator[str]:

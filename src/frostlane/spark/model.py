@@ -96,10 +96,13 @@ class SparkModel:
                 f"A model file holds its ratings, and {len(self.ratings):,} are too many for one machine. "
                 "Write the neighbours or the recommendations to Parquet instead."
             )
-        state = {}
-        if isinstance(self.model, KNN) and (k := self.model.keep or self.model.k):
-            blocks = self._neighbours(self.model, k).fetch()
-            state["neighbours"] = list(stacked([tables.table_of(block) for block in blocks])[:3])
+        state: dict[str, Any] = {}
+        if isinstance(self.model, KNN) and (self.model.keep or self.model.k):
+            witness = self.model.for_evidence(self.ratings.outline().kind)
+            if witness is self.model or self.model.keep:
+                state = self._stored_table(self.model)
+            if witness is not self.model:
+                state["witness"] = self._stored_table(witness)
         model = self.model.clone()
         model.ratings = self.ratings.collect()
         model._restore(state)
@@ -123,6 +126,10 @@ class SparkModel:
             self._tables[key] = tables.neighbours(self.ratings, self._role, *key)
         return self._tables[key]
 
+    def _stored_table(self, model: KNN) -> dict[str, Any]:
+        blocks = self._neighbours(model, model.keep or model.k).fetch()
+        return {"neighbours": list(stacked([tables.table_of(block) for block in blocks])[:3])}
+
     def _knn_tiles(self, rank_by: str) -> tuple[KNNTile, Blocks, Blocks]:
         tile, outline = KNNTile(**self.model.settings()), self.ratings.outline()
         if rank_by == "prediction":
@@ -130,11 +137,11 @@ class SparkModel:
         else:
             tile = tile.for_evidence(outline.kind)
         tile.ratings, tile.of_users = outline, self._role == "user"
-        table = self._neighbours(tile, limit := tile.limit(rank_by))
+        table = self._neighbours(tile, limit := tile._limit(rank_by))
         if tile.of_users:
             return tile, table, self.ratings.blocks("item")
-        # Unless the neighbourhood is fixed, a rated item speaks for its own nearest. A whole table is symmetric.
-        if limit is not None and tile.neighbourhood != "fixed":
+        # A whole table is symmetric.
+        if limit is not None and tile.lends(rank_by):
             table = tables.turned(table, max(1, self.ratings.block_size // limit))
         return tile, self.ratings.blocks("user"), table
 

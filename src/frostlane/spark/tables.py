@@ -31,12 +31,11 @@ class BlockSpace(Space):
 
     def __init__(self, ratings: SparkRatings, role: str, measure: Measure) -> None:
         self.measure, self.of_users = measure, role == "user"
-        if measure.weighting in ("log", "tfidf", "bm25") and ratings.overall.lowest < 0:
-            raise InputError(f"The weighting {measure.weighting} is for counts, and these ratings go below 0.")
+        measure.check_lowest(lambda: ratings.overall.lowest)
         self.width = len(ratings.ids[role])
         self.formula = measure.formula(len(ratings.ids[other_of(role)]))
         self._collection = Collection(self.width, float(ratings.overall.totals.sum()) / self.width)
-        if measure.name in ("adjusted-cosine", "baseline-pearson") or measure.weighting in ("tfidf", "bm25"):
+        if measure.needs_frames:
             baselines = ratings.baselines if measure.name == "baseline-pearson" else None
             margins = {f"by_{name}": ratings.margins(name) for name in ("user", "item")}
             self.ratings = ratings.outline(**margins, baselines=baselines)

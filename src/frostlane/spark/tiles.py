@@ -12,17 +12,16 @@ from frostlane.cf.algorithm import Profiles, Wanted
 from frostlane.cf.blocks import sweep_items
 from frostlane.cf.centres import Centres, Levels
 from frostlane.cf.ids import Id
+from frostlane.cf.kernels.products import Factor
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.scoring import Pairs
-from frostlane.cf.kernels.sums import Lines
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.model import Model
 from frostlane.cf.neighbourhood import KNN
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.slope_one import SlopeOne
+from frostlane.cf.slopes import in_bands
 from frostlane.cf.weighing import top_products, weigh_all
 from frostlane.spark.blocks import Block
-from frostlane.spark.kernels.slopes import slopes_from
 from frostlane.spark.ratings import SparkRatings
 from frostlane.spark.tables import table_of
 
@@ -54,15 +53,12 @@ class KNNTile(KNN):
     of_users: bool
     centres: BlockCentres
 
-    def limit(self, rank_by: str) -> int | None:
-        return self._limit(rank_by)
-
     def best(self, users: Block, items: Block, wanted: Wanted) -> Lists:
         if not self._ranks_by_products(wanted.rank_by):
             return _sweep(self._tile_scorer(users, items, wanted.rank_by), users, wanted, self.ratings)
         if self.of_users:
-            return top_products(table_of(users).in_order(), Lines.of(self._support(items.rows).transposed()), wanted)
-        return top_products(self._support(users.rows), Lines.of(table_of(items).transposed()), wanted)
+            return top_products(table_of(users).in_order(), Factor.of(self._support(items.rows).transposed()), wanted)
+        return top_products(self._support(users.rows), Factor.of(table_of(items).transposed()), wanted)
 
     def _tile_scorer(self, users: Block, items: Block, rank_by: str) -> Callable[[Array], Array]:
         rated, tally = items if self.of_users else users, self._tally(rank_by)
@@ -88,11 +84,12 @@ class SlopeOneTile(SlopeOne):
         score = tile._scorer(users.rows, wanted.rank_by)
         return _sweep(lambda some: score(items.first + some), users, wanted, self.ratings)
 
-    def _of_items(self, items: Array, pairs: Pairs, histories: Rows) -> Array:
-        sums = table_of(self._items).take(items - self._items.first).to_dense()
-        results = np.empty((2, len(items), histories.height))
-        slopes_from(sums, histories, self.variant == "weighted", results)
-        return results
+    def _table(self, items: Array, histories: Rows) -> Array:
+        def add_sums(first: int, stop: int, sums: Array) -> None:
+            stored = table_of(self._items).take(items[first:stop] - self._items.first)
+            sums[stored.columns, :, stored.owners()] = np.column_stack([stored.values.real, stored.values.imag])
+
+        return in_bands(len(items), add_sums, histories, self.variant == "weighted")
 
 
 class Ranked(Model):

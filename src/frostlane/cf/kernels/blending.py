@@ -1,9 +1,20 @@
-"""Adding up evidence that comes on different scales."""
+"""Adding up predictions, and evidence that comes on different scales."""
 
 import numpy as np
 
 from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, Rows
+
+
+@kernel
+def add_predictions(
+    totals: Array, estimated: Array, own: Array, stand_ins: Array, share: float, low: float, high: float
+) -> None:
+    """Add a share of each clipped prediction, or of its stand-in where it is NaN, and mark the others as estimated."""
+    for pair in range(len(totals)):
+        missing = np.isnan(own[pair])
+        totals[pair] += share * min(max(stand_ins[pair] if missing else own[pair], low), high)
+        estimated[pair] |= not missing
 
 
 @kernel

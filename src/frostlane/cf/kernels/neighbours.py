@@ -8,6 +8,7 @@ from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
 from frostlane.cf.kernels.select import Picks, keep_best, pick_from_line
 from frostlane.cf.kernels.sums import (
+    CACHED_RATINGS,
     COUNT,
     LANES,
     LISTED,
@@ -183,8 +184,10 @@ def _append(picks: Picks, count: int, found: Rows, row: int) -> None:
 def nearest_by_products(
     queries: Queries, others: Others, formula: Formula, k: int, room: Workspace, found: Rows
 ) -> None:
+    lines = others.lines
+    uncached = len(lines.rows.values) > max(CACHED_RATINGS, 2 * lines.dense.size)
     for row in range(len(queries.selves)):
-        work = add_products(queries.rows, row, others.lines, room.sums)
+        work = add_products(queries.rows, row, lines, room.sums, uncached)
         if queries.selves[row] >= 0:
             room.sums[queries.selves[row]] = 0
         if 2 * work > len(room.line):

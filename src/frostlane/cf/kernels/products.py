@@ -1,103 +1,201 @@
 """Evidence as a plain product: of histories with items' neighbours, or of users' neighbours with their ratings."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from frostlane._compiled import kernel
+from frostlane.cf.kernels.bands import BAND, band_at, band_of, store_band
 from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
-from frostlane.cf.kernels.sums import Lines, add_products
+from frostlane.cf.kernels.sums import LEAD, Lines, add_products, aligned_zeros, fetch_line
 from frostlane.cf.kernels.support import fill_support
-from frostlane.cf.kernels.top import Lists, beats, clear, replace_worst, sort_heap
-from frostlane.cf.kernels.vectors import STRETCH, flags_from, trailing_zeros
+from frostlane.cf.kernels.top import Lists, beats, clear, length_of, replace_worst, sort_heap
+from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, prefetch, trailing_zeros
 
 # The smallest score that counts as evidence.
 _ANY = 1e-300
+# A column that is filled to this share takes at most four times the room when it is dense.
+_POPULAR_SHARE = 0.125
+# Scanning this many totals takes as long as finding one again from the entry that added to it.
+_SCANNED_PER_RETRACED = 8
 
 
-def blank_totals(width: int) -> Array:
-    """In whole stretches, so that a scan needs no odd end. The kernels leave it blank again."""
-    return np.zeros(-(-width // STRETCH) * STRETCH)
+class Factor(NamedTuple):
+    """The right side of the product. Where a few popular items hold most of its entries, their columns are dense."""
+
+    lines: Lines
+    """All but the popular columns."""
+    popular: Array
+    dense: Array
+    """Rows by popular columns, in whole bands."""
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Factor":
+        counts = rows.column_lengths()
+        is_popular = counts >= _POPULAR_SHARE * rows.height
+        if rows.values.dtype != np.float32 or counts[is_popular].sum() <= 0.75 * len(rows.values):
+            lines = Lines.of(rows)
+            return cls(lines, np.empty(0, np.uint32), np.empty((rows.height, 0), lines.dense.dtype))
+        popular, in_popular = np.flatnonzero(is_popular).astype(np.uint32), is_popular[rows.columns]
+        part, places, width = rows.where(in_popular), is_popular.cumsum() - 1, -(-len(popular) // BAND) * BAND
+        dense = aligned_zeros(rows.height * width // 2).view(np.float32).reshape(-1, width)
+        dense[part.owners(), places[part.columns]] = part.values
+        return cls(Lines.of(rows.where(~in_popular)), popular, dense)
+
+    def blank_totals(self) -> tuple[Array, Array]:
+        """Room for the totals, in whole stretches so that a scan needs no odd end, and room to work in."""
+        width = -(-self.lines.rows.width // STRETCH) * STRETCH
+        return aligned_zeros(width), aligned_zeros(3 * STRETCH + 2 * width // _SCANNED_PER_RETRACED)
 
 
 @loop
-def all_products(queries: Rows, lines: Lines, table: Array) -> None:
+def _add_row(queries: Rows, row: int, factor: Factor, totals: Array, spare: Array) -> int:
+    """Σxy into `totals`, which are zero. Returns the number of products outside the popular columns."""
+    count, width, against = len(factor.popular), factor.dense.shape[1], factor.lines.rows
+    # A query comes at any time, and finds little of its rows in the cache.
+    for entry in entries_of(queries, row):
+        prefetch(against.starts, queries.columns[entry])
+    for entry in range(queries.starts[row], min(queries.starts[row] + LEAD, queries.starts[row + 1])):
+        fetch_line(queries, row, entry - LEAD, against)
+    for first in range(0, count, BAND):
+        sums = band_of(0.0)
+        for entry in entries_of(queries, row):
+            sums = sums + band_of(queries.values[entry]) * band_at(factor.dense, queries.columns[entry] * width + first)
+        store_band(spare, 0, sums)
+        for place in span(first, min(first + BAND, count)):
+            totals[factor.popular[place]] = spare[place - np.uint64(first)]
+    return add_products(queries, row, factor.lines, totals, True)
+
+
+@kernel
+def all_products(queries: Rows, factor: Factor, table: Array) -> None:
     """Into a table of zeros, each query row's positive Σxy, and NaN for the rest."""
+    spare = np.empty(BAND)
     for row in range(len(table)):
         totals = table[row]
-        add_products(queries, row, lines, totals)
+        _add_row(queries, row, factor, totals, spare)
         for position in range(len(totals)):
             totals[position] = totals[position] if totals[position] > 0 else np.nan
 
 
 @loop
-def best_products(queries: Rows, lines: Lines, barred: Rows, allowed: Array, totals: Array, lists: Lists) -> None:
-    """For each query row, the columns with the largest positive Σxy. An empty mask allows every column."""
+def best_products(
+    queries: Rows, factor: Factor, barred: Rows, allowed: Array, room: tuple[Array, Array], lists: Lists
+) -> None:
+    """For each query row, the columns with the largest positive Σxy. An empty mask allows every column.
+
+    `room` is from `blank_totals`, and its totals are left blank.
+    """
+    totals, spare = room
     for row in range(len(lists.scores)):
-        work = add_products(queries, row, lines, totals)
+        work = _add_row(queries, row, factor, totals, spare)
         for entry in entries_of(barred, row):
             totals[barred.columns[entry]] = 0
-        positions, scores = lists.positions[row], lists.scores[row]
-        clear(positions, scores)
-        if 12 * work > len(totals):
-            _rank_by_scan(totals, allowed, positions, scores)
+        if _SCANNED_PER_RETRACED * work > len(totals) or len(factor.popular):
+            for position in range(len(allowed)):
+                totals[position] = totals[position] if allowed[position] else 0.0
+            found, columns = totals, barred.columns[:0]
         else:
-            _rank_by_retracing(queries, row, lines.rows, totals, allowed, positions, scores)
-        sort_heap(positions, scores)
+            found, columns = _retraced(queries, row, factor.lines.rows, work, totals, allowed, spare[STRETCH:])
+        _rank(found, columns, lists.positions[row], lists.scores[row], spare)
 
 
 @loop
 def best_for_history(
-    items: Array,
-    values: Array,
-    first: int,
-    stop: int,
-    rule: tuple[int, float, float, float, float],
-    lines: tuple[Array, Array, Array, Array, Array],
-    room: tuple[Array, Array, Array],
+    rule: Array,
+    line_starts: Array,
+    line_columns: Array,
+    line_values: Array,
+    dense_places: Array,
+    dense_lines: Array,
+    popular: Array,
+    dense_columns: Array,
+    totals: Array,
+    spare: Array,
+    ends: Array,
+    supports: Array,
     positions: Array,
     scores: Array,
-) -> bool:
-    """`best_products` for the history `first:stop`. False if a value is out of range or the list falls short.
+    places: Array,
+    starts: Array,
+    items: Array,
+    values: Array,
+    row: int,
+) -> int:
+    """`best_products` for one row of histories. Returns the length of the list, or -1 for bad input.
 
-    `rule` is a `Support` and the range. The arguments are plain tuples, which are quicker to pass than named ones.
+    The arguments are bare arrays, since each tuple would add a tenth to the call: a `Support` with the range of the
+    values, a `Factor`, room to work in, the list, and the histories. Unless `places` is empty, `items`
+    holds ids, which are replaced by their places.
     """
-    code, least, origin, low, high = rule
-    starts, supports, totals = room
+    first, stop, width = starts[row], starts[row + 1], len(dense_places)
     for entry in span(first, stop):
-        if not low <= values[entry] <= high:
-            return False
-    fill_support(values[first:stop], code, least, origin, supports)
-    starts[1] = stop - first
-    history = Rows(starts, items[first:stop], supports, len(lines[3]))
-    table = Lines(Rows(lines[0], lines[1], lines[2], len(lines[3])), lines[3], lines[4])
-    best_products(history, table, history, items.view(np.bool_)[:0], totals, Lists(positions, scores))
-    return bool(positions[0, -1] >= 0)
+        if len(places):
+            items[entry] = places[min(items[entry], len(places) - 1)]
+        if items[entry] >= width or not rule[3] <= values[entry] <= rule[4]:
+            return -1
+    fill_support(values[first:stop], int(rule[0]), rule[1], rule[2], supports)
+    ends[1], everything = stop - first, items.view(np.bool_)[:0]
+    history = Rows(ends, items[first:stop], supports, width)
+    lines = Lines(Rows(line_starts, line_columns, line_values, width), dense_places, dense_lines)
+    factor, lists = Factor(lines, popular, dense_columns), Lists(positions, scores)
+    best_products(history, factor, history, everything, (totals, spare), lists)
+    return length_of(positions[0])
+
+
+@kernel(_nrt=False, fastmath={"nnan", "nsz"})
+def _reached_by(totals: Array, n: int, maxima: Array) -> float:
+    """A score that n totals reach, which spares the heap most of its work: the n-th largest maximum of 64 piles."""
+    bound = _ANY
+    if n > STRETCH:
+        return bound
+    for pile in span(0, STRETCH):
+        maxima[pile] = 0
+    for first in range(0, len(totals), STRETCH):
+        for pile in span(0, STRETCH):
+            maxima[pile] = max(maxima[pile], totals[np.uint64(first) + pile])
+    # Quickselect, with a bit for each pile whose maximum may still be a better bound.
+    undecided = flags_from(maxima, 0, bound)
+    while undecided:
+        pivot = maxima[trailing_zeros(undecided)]
+        reaching = flags_from(maxima, 0, pivot)
+        enough = bit_count(reaching) >= n
+        bound = pivot if enough else bound
+        undecided &= (undecided - np.uint64(1)) & (reaching if enough else ~reaching)
+    return bound
 
 
 @loop
-def _rank_by_scan(totals: Array, allowed: Array, positions: Array, scores: Array) -> None:
-    worst = _ANY
+def _rank(totals: Array, columns: Array, positions: Array, scores: Array, spare: Array) -> None:
+    """List the largest of `totals`, and blank them. Each belongs to its own place, unless `columns` are given."""
+    bound = _reached_by(totals, len(scores), spare)
+    clear(positions, scores)
     for first in range(0, len(totals), STRETCH):
-        flags = flags_from(totals, first, worst)
+        flags = flags_from(totals, first, bound)
         while flags:
-            position = first + np.int64(trailing_zeros(flags))
+            place = first + trailing_zeros(flags)
             flags &= flags - np.uint64(1)
-            if totals[position] > worst and (len(allowed) == 0 or allowed[position]):
-                replace_worst(positions, scores, len(scores), position, totals[position])
-                worst = max(scores[0], _ANY)
+            position = np.int64(columns[place]) if len(columns) else place
+            if beats(totals[place], position, scores[0], positions[0]):
+                replace_worst(positions, scores, len(scores), position, totals[place])
+                bound = max(scores[0], bound)
         for step in span(0, STRETCH):
             totals[np.uint64(first) + step] = 0
+    sort_heap(positions, scores)
 
 
 @loop
-def _rank_by_retracing(
-    queries: Rows, row: int, against: Rows, totals: Array, allowed: Array, positions: Array, scores: Array
-) -> None:
-    worst = _ANY
+def _retraced(
+    queries: Rows, row: int, against: Rows, work: int, totals: Array, allowed: Array, spare: Array
+) -> tuple[Array, Array]:
+    """Move the few totals that were touched into `spare`, in whole stretches, and return them with their columns."""
+    found, columns, count = spare[: work + STRETCH], spare[work + STRETCH :].view(np.uint32), np.uint64(0)
     for entry in entries_of(queries, row):
         for match in entries_of(against, queries.columns[entry]):
-            position = against.columns[match]
-            total, totals[position] = totals[position], 0
-            if total < worst or not (len(allowed) == 0 or allowed[position]):
-                continue
-            if beats(total, np.int64(position), scores[0], positions[0]):
-                replace_worst(positions, scores, len(scores), np.int64(position), total)
-                worst = max(scores[0], _ANY)
+            column = against.columns[match]
+            total, totals[column] = totals[column], 0
+            found[count], columns[count] = total, column
+            count += np.uint64((total > 0) & (len(allowed) == 0 or allowed[column]))
+    for step in span(0, STRETCH):
+        found[count + step] = 0
+    return found[: (np.int64(count) + STRETCH - 1) // STRETCH * STRETCH], columns

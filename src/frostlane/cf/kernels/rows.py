@@ -49,6 +49,11 @@ class Rows(NamedTuple):
         lengths: Array = self.starts[1:] - self.starts[:-1]
         return lengths
 
+    def column_lengths(self) -> Array:
+        starts = np.zeros(self.width + 1, np.int64)
+        _count_up(self.columns, starts)
+        return np.diff(starts[1:], append=len(self.columns))
+
     def owners(self) -> Array:
         """The row of each entry."""
         return np.repeat(np.arange(self.height, dtype=np.uint32), self.lengths())
@@ -65,11 +70,7 @@ class Rows(NamedTuple):
     def take(self, rows: Array) -> "Rows":
         if len(rows) == 1:
             return self.window(int(rows[0]), int(rows[0]) + 1)
-        firsts = self.starts[:-1][rows]
-        starts = starts_of(self.starts[1:][rows] - firsts)
-        taken = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], self.values.dtype), self.width)
-        _copy_rows(self, firsts, taken)
-        return taken
+        return Rows(*_taken(self.starts, self.columns, self.values, rows.astype(np.int64)), self.width)
 
     def in_order(self) -> "Rows":
         """With each row's columns ascending."""
@@ -194,13 +195,17 @@ def _reach(starts: Array, columns: Array, other_starts: Array) -> Array:
     return counts
 
 
-@loop
-def _copy_rows(rows: Rows, firsts: Array, taken: Rows) -> None:
-    for row in range(len(firsts)):
-        source, target = np.uint64(firsts[row]), np.uint64(taken.starts[row])
-        for step in span(0, taken.starts[row + 1] - taken.starts[row]):
-            taken.columns[target + step] = rows.columns[source + step]
-            taken.values[target + step] = rows.values[source + step]
+@kernel
+def _taken(starts: Array, columns: Array, values: Array, rows: Array) -> tuple[Array, Array, Array]:
+    ends = np.zeros(len(rows) + 1, np.int64)
+    for place in range(len(rows)):
+        ends[place + 1] = ends[place] + starts[rows[place] + 1] - starts[rows[place]]
+    some_columns, some_values = np.empty(ends[-1], np.uint32), np.empty(ends[-1], values.dtype)
+    for place in range(len(rows)):
+        source, target = np.uint64(starts[rows[place]]), np.uint64(ends[place])
+        for step in span(0, ends[place + 1] - ends[place]):
+            some_columns[target + step], some_values[target + step] = columns[source + step], values[source + step]
+    return ends, some_columns, some_values
 
 
 @loop

@@ -1,4 +1,4 @@
-"""Scores from neighbours, and from Slope One's differences.
+"""Scores from neighbours.
 
 A *target* is a row with neighbours: an item for item kNN, a user for user kNN. A *source* is a row of values over the
 same rows as the neighbours: one user's ratings for item kNN, one item's for user kNN.
@@ -11,7 +11,6 @@ import numpy as np
 from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
 from frostlane.cf.kernels.select import Picks, pick_from_line
-from frostlane.cf.kernels.sums import add_differences
 
 
 class Pairs(NamedTuple):
@@ -25,8 +24,13 @@ class Pairs(NamedTuple):
     def every(cls, targets: int, sources: int) -> "Pairs":
         return cls(np.zeros(targets, np.int64), np.full(targets, sources), np.arange(sources))
 
-    def count(self) -> int:  # type: ignore[override]
-        return int((self.stops - self.firsts).sum())
+
+@loop
+def pair_count(pairs: Pairs) -> int:
+    count = 0
+    for target in range(len(pairs.firsts)):
+        count += pairs.stops[target] - pairs.firsts[target]
+    return count
 
 
 class Tally(NamedTuple):
@@ -48,8 +52,10 @@ def contributors(line: Array, sources: Rows, source: int, k: int, gathered: Arra
 
 
 @kernel
-def weigh_pairs(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally, picks: Picks, scores: Array) -> None:
-    line, gathered = np.zeros(neighbours.width, np.float32), np.empty(neighbours.width, np.float32)
+def weigh(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally) -> Array:
+    width, scores = neighbours.width, np.empty(pair_count(pairs))
+    line, gathered = np.zeros(width, np.float32), np.empty(width, np.float32)
+    picks = Picks(np.empty(width + 1, np.uint32), np.empty(width + 1, np.float32), np.empty(width + 1, np.float32))
     done = 0
     for target in range(len(pairs.firsts)):
         for entry in entries_of(neighbours, target):
@@ -68,49 +74,4 @@ def weigh_pairs(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally, pic
             done += 1
         for entry in entries_of(neighbours, target):
             line[neighbours.columns[entry]] = 0
-
-
-@loop
-def slope_of(sums: Array, sources: Rows, source: int, weighted: bool) -> tuple[float, float]:
-    """One target's prediction from its `add_differences`, and the number of co-ratings behind it."""
-    total = overlap = terms = 0.0
-    for entry in entries_of(sources, source):
-        n, difference = sums[sources.columns[entry]].real, sums[sources.columns[entry]].imag
-        term = difference + n * sources.values[entry]
-        overlap += n
-        if weighted:
-            total += term
-        else:
-            total += term / max(n, 1.0)
-            terms += min(n, 1.0)
-    return total / (overlap if weighted else terms), overlap
-
-
-@kernel
-def slope_pairs(
-    targets: Rows, selves: Array, against: Rows, pairs: Pairs, sources: Rows, weighted: bool, results: Array
-) -> None:
-    """Slope One's prediction for each pair into `results[0]`, and the co-ratings behind it into `results[1]`."""
-    sums, done = np.zeros(against.width, np.complex128), 0
-    for target in range(len(selves)):
-        add_differences(targets, target, against, sums)
-        if selves[target] >= 0:
-            sums[selves[target]] = 0
-        for pair in span(pairs.firsts[target], pairs.stops[target]):
-            results[0, done], results[1, done] = slope_of(sums, sources, pairs.sources[pair], weighted)
-            done += 1
-        _reset(targets, target, against, sums)
-
-
-@loop
-def _reset(queries: Rows, row: int, against: Rows, sums: Array) -> None:
-    work = 0
-    for entry in entries_of(queries, row):
-        work += against.starts[queries.columns[entry] + 1] - against.starts[queries.columns[entry]]
-    if 4 * work > len(sums):
-        for other in range(len(sums)):
-            sums[other] = 0
-        return
-    for entry in entries_of(queries, row):
-        for match in entries_of(against, queries.columns[entry]):
-            sums[against.columns[match]] = 0
+    return scores

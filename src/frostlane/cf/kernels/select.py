@@ -8,6 +8,8 @@ from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, loop, span
 from frostlane.cf.kernels.vectors import STRETCH, flags_from, trailing_zeros
 
+_SMALLEST = np.finfo(np.float32).tiny
+
 
 class Picks(NamedTuple):
     """One thread's room for a selection. Its result is at the start of `positions` and `weights`."""
@@ -111,7 +113,7 @@ def pick_from_line(line: Array, size: int, k: int, picks: Picks) -> int:
     for first in range(0, stretches, STRETCH):
         flags = flags_from(line, first, bound)
         while flags:
-            positions[count] = first + np.int64(trailing_zeros(flags))
+            positions[count] = first + trailing_zeros(flags)
             flags &= flags - np.uint64(1)
             count += np.uint64(1)
     for place in span(stretches, size):
@@ -127,13 +129,19 @@ def _lower_bound(line: Array, size: int, k: int, maxima: Array) -> np.float32:
     """A bound that k or a few more reach. A long line is dealt out into piles, and the k-th largest maximum will do."""
     piles = (2 * k + 63) // 64 * 64
     if size < 3 * piles:
-        bound = _cutoff(line, size, k, 0)[0] if size > k else np.float32(0)
-        return bound if bound > 0 else np.float32(-np.inf)
+        return _positive_cutoff(line, size, k, 0)
     for pile in span(0, piles):
         maxima[pile] = line[pile]
     for first in range(piles, size - piles + 1, piles):
         dealt = line[first : first + piles]
         for pile in span(0, piles):
             maxima[pile] = max(maxima[pile], dealt[pile])
-    bound = _cutoff(maxima, piles, k, k // 8)[0]
-    return bound if bound > 0 else np.float32(-np.inf)
+    return _positive_cutoff(maxima, piles, k, k // 8)
+
+
+@loop
+def _positive_cutoff(weights: Array, size: int, k: int, slack: int) -> np.float32:
+    """No bound, unless more than k are positive. Halving its way down to a bound of zero would take 150 counts."""
+    if size <= k or _count_from(weights, size, _SMALLEST) <= k:
+        return np.float32(-np.inf)
+    return max(_cutoff(weights, size, k, slack)[0], _SMALLEST)

@@ -3,18 +3,23 @@
 Every sum runs over the row's entries in their order, so its bits do not depend on how the rows were cut into blocks.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
-from frostlane.cf.kernels.vectors import add_quadratics
+from frostlane.cf.kernels.vectors import add_quadratics, prefetch
 
 COUNT, XY, XX, YY, X, Y, LISTED = range(7)
 LANES = 8
 
 # From this share of filled cells on, adding a whole line in vector registers beats scattering its entries.
 _DENSE_SHARE = 0.25
+# How many lines ahead of the sums their entries are fetched.
+LEAD = 4
+# Below this many ratings the whole matrix stays in the processor's cache.
+CACHED_RATINGS = 4_000_000
 
 
 class Lines(NamedTuple):
@@ -54,16 +59,28 @@ def _fill_dense(rows: Rows, full: Array, dense: Array) -> None:
             line[rows.columns[entry]] = rows.values[entry]
 
 
+@kernel(inline="always")
+def fetch_line(queries: Rows, row: int, entry: Any, against: Rows) -> None:
+    """Start to load the line that a later entry names. The processor cannot guess which, and would wait for it."""
+    shared = queries.columns[min(np.int64(entry) + LEAD, queries.starts[row + 1] - 1)]
+    first, last = against.starts[shared], against.starts[shared + 1] - 1
+    for step in range(0, 128, 16):
+        prefetch(against.columns, min(first + step, last))
+        prefetch(against.values, min(first + step, last))
+
+
 @loop
-def add_products(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
-    """Add Σxy to `totals`. Returns the number of products."""
+def add_products(queries: Rows, row: int, lines: Lines, totals: Array, uncached: bool) -> int:
+    """Add Σxy to `totals`. Returns the number of products. `uncached` lines are fetched ahead."""
     against, work = lines.rows, 0
     for entry in entries_of(queries, row):
+        if uncached:
+            fetch_line(queries, row, entry, against)
         shared, x = queries.columns[entry], np.float64(queries.values[entry])
         work += against.starts[shared + 1] - against.starts[shared]
         if x == 0:
             continue
-        place = lines.dense_places[shared]
+        place = lines.dense_places[shared] if len(lines.dense) else -1
         if place >= 0:
             for other in span(0, against.width):
                 totals[other] += x * lines.dense[np.uint64(place), other]
@@ -73,11 +90,16 @@ def add_products(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
     return work
 
 
-def blank_moments(width: int) -> Array:
-    """Zeros in which the sums of each pair fill one cache line."""
-    spacious = np.zeros((width + 1) * LANES)
+def aligned_zeros(count: int) -> Array:
+    """They start on a cache line, so that no vector of them lies across two."""
+    spacious = np.zeros(count + LANES)
     first = -spacious.ctypes.data % (LANES * 8) // 8
-    return spacious[first : first + width * LANES]
+    return spacious[first : first + count]
+
+
+def blank_moments(width: int) -> Array:
+    """The sums of each pair fill one cache line."""
+    return aligned_zeros(width * LANES)
 
 
 @loop
@@ -85,6 +107,8 @@ def add_moments(queries: Rows, row: int, against: Rows, moments: Array) -> int:
     """Add the six sums of each pair to `moments`, in one vector operation. Returns the number of pairs."""
     work = 0
     for entry in entries_of(queries, row):
+        if len(against.values) > CACHED_RATINGS:
+            fetch_line(queries, row, entry, against)
         shared, x = queries.columns[entry], queries.values[entry]
         work += against.starts[shared + 1] - against.starts[shared]
         constant = (1.0, 0.0, x * x, 0.0, x, 0.0, 0.0, 0.0)
@@ -93,12 +117,3 @@ def add_moments(queries: Rows, row: int, against: Rows, moments: Array) -> int:
         for match in entries_of(against, shared):
             add_quadratics(moments, against.columns[match] * LANES, against.values[match], constant, linear, square)
     return work
-
-
-@loop
-def add_differences(queries: Rows, row: int, against: Rows, sums: Array) -> None:
-    """Add n to the real parts of `sums` and Σ(x - y) to the imaginary ones, so that both share a cache line."""
-    for entry in entries_of(queries, row):
-        x = queries.values[entry]
-        for match in entries_of(against, queries.columns[entry]):
-            sums[against.columns[match]] += complex(1.0, x - against.values[match])

@@ -67,29 +67,52 @@ def best_of_rows(table: Array, barred: Rows, allowed: Array, lists: Lists) -> No
         sort_heap(positions, scores)
 
 
+@loop
+def length_of(positions: Array) -> int:
+    length = len(positions)
+    while length and positions[length - 1] < 0:
+        length -= 1
+    return length
+
+
+@loop
+def fill_list(
+    positions: Array, scores: Array, ranking: Array, barred: Array, allowed: Array, marks: Array, ceiling: float
+) -> int:
+    """Complete a list from `ranking`, scored no higher than `ceiling`, and return its length as it was.
+
+    An empty mask allows every position. `marks` has a zero for each position, and is left so.
+    """
+    own = length_of(positions)
+    if own == len(positions):
+        return own
+    _mark(positions[:own], barred, marks, 1)
+    length, score = own, min(ceiling, scores[own - 1]) if own else ceiling
+    for position in ranking:
+        if not marks[position] and (len(allowed) == 0 or allowed[position]):
+            positions[length], scores[length] = position, score
+            length += 1
+            if length == len(positions):
+                break
+    _mark(positions[:own], barred, marks, 0)
+    return own
+
+
+@loop
+def _mark(listed: Array, barred: Array, marks: Array, mark: float) -> None:
+    for position in listed:
+        marks[position] = mark
+    for position in barred:
+        marks[position] = mark
+
+
 @kernel
 def fill_up(lists: Lists, ranking: Array, barred: Rows, allowed: Array, ceiling: float) -> Array:
-    """Complete short lists from `ranking`, scored no higher than `ceiling`. Returns their lengths as they were."""
-    lengths = np.empty(len(lists.positions), np.int64)
-    taken_by = np.full(len(allowed), -1)
+    """`fill_list` for each row."""
+    lengths, marks = np.empty(len(lists.positions), np.int64), np.zeros(barred.width)
     for row in range(len(lengths)):
-        positions, scores = lists.positions[row], lists.scores[row]
-        length, score = 0, ceiling
-        while length < len(positions) and positions[length] >= 0:
-            taken_by[positions[length]] = row
-            score = min(score, scores[length])
-            length += 1
-        lengths[row] = length
-        if length == len(positions):
-            continue
-        for entry in entries_of(barred, row):
-            taken_by[barred.columns[entry]] = row
-        for position in ranking:
-            if allowed[position] and taken_by[position] != row:
-                positions[length], scores[length] = position, score
-                length += 1
-                if length == len(positions):
-                    break
+        seen = barred.columns[barred.starts[row] : barred.starts[row + 1]]
+        lengths[row] = fill_list(lists.positions[row], lists.scores[row], ranking, seen, allowed, marks, ceiling)
     return lengths
 
 

@@ -1,24 +1,21 @@
-"""Two vector operations that the compiler does not find by itself. LLVM fits them to whatever processor there is."""
+"""Instructions that the compiler does not find by itself. LLVM fits them to whatever processor there is."""
 
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
-
-__all__ = ["STRETCH", "add_quadratics", "flags_from", "trailing_zeros"]
 
 STRETCH = 64
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, first: Any, lanes: int) -> Any:
+def address_of(context: Any, builder: Any, array_type: Any, array: Any, first: Any, lanes: int) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
     vector = ir.VectorType(context.get_data_type(array_type.dtype), lanes)
     return builder.bitcast(builder.gep(data, [first]), vector.as_pointer())
 
 
-def _vector(builder: Any, values: list[Any]) -> Any:
+def vector_of(builder: Any, values: list[Any]) -> Any:
     vector = ir.Constant(ir.VectorType(values[0].type, len(values)), ir.Undefined)
     for lane, value in enumerate(values):
         vector = builder.insert_element(vector, value, ir.IntType(32)(lane))
@@ -30,8 +27,8 @@ def flags_from(_: Any, array: Any, first: Any, bound: Any) -> Any:
     """Bit b is set where `array[first + b]` is at least `bound` and not zero, for a stretch of 64 floats."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = builder.load(_address(context, builder, array, arguments[0], arguments[1], STRETCH), align=4)
-        one = _vector(builder, [arguments[2]])
+        values = builder.load(address_of(context, builder, array, arguments[0], arguments[1], STRETCH), align=4)
+        one = vector_of(builder, [arguments[2]])
         bounds = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), STRETCH), None))
         reaching = builder.fcmp_ordered(">=", values, bounds)
         filled = builder.fcmp_ordered("!=", values, ir.Constant(values.type, None))
@@ -41,14 +38,49 @@ def flags_from(_: Any, array: Any, first: Any, bound: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def trailing_zeros(_: Any, flags: Any) -> Any:
+    """The number of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bit_count(_: Any, flags: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, place: Any) -> Any:
+    """Start to bring `array[place]` into the cache. A place outside the array does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        address = builder.bitcast(address_of(context, builder, array, arguments[0], arguments[1], 1), pointer)
+        # For reading, into the nearest cache, as data.
+        hints = [number(0), number(3), number(1)]
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *hints])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def add_quadratics(_: Any, array: Any, first: Any, y: Any, constant: Any, linear: Any, square: Any) -> Any:
     """`array[first + lane] += constant[lane] + y * (linear[lane] + y * square[lane])`, for tuples of floats."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         lanes = range(constant.count)
-        address = _address(context, builder, array, arguments[0], arguments[1], len(lanes))
-        ys = _vector(builder, [arguments[2]] * len(lanes))
-        a, b, c = (_vector(builder, [builder.extract_value(terms, lane) for lane in lanes]) for terms in arguments[3:])
+        address = address_of(context, builder, array, arguments[0], arguments[1], len(lanes))
+        ys = vector_of(builder, [arguments[2]] * len(lanes))
+        a, b, c = (
+            vector_of(builder, [builder.extract_value(terms, lane) for lane in lanes]) for terms in arguments[3:]
+        )
         term = builder.fadd(a, builder.fmul(ys, builder.fadd(b, builder.fmul(ys, c))))
         builder.store(builder.fadd(builder.load(address, align=8), term), address, align=8)
 

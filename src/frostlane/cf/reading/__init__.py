@@ -12,7 +12,8 @@ from typing import Any
 import polars as pl
 
 from frostlane.cf.checks import DataWarning, check_choice
-from frostlane.cf.inputs import COUNT_NAMES, bare_name
+from frostlane.cf.crosstabs import has_gaps, refuse_crosstab
+from frostlane.cf.inputs import COLUMN_NAMES, COUNT_NAMES, bare_name
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.reading import cells
 from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns, the_ratings_among
@@ -73,7 +74,13 @@ def read_ratings(
 
     `scale`, `kind` and `repeats` are as for `Ratings`, and the other options are the fields of `Reading`.
     """
-    rows = read_rows(source, **options)
+    reading = Reading(**options)
+    sheet = _sheet_of(source, reading)
+    rows = _rows_of(sheet, reading)
+    by_place = reading.item is None and bare_name(sheet.headings.get("item", "")) not in COLUMN_NAMES["item"]
+    if by_place and (sheet.headings or has_gaps(*rows.get_columns()[1:])):
+        refuse_crosstab(*rows)
+    del sheet
     blanks = "delete" if any(rows.null_count().row(0)) else "error"
     return Ratings(rows, scale=scale, kind=kind, repeats=repeats, blanks=blanks)
 
@@ -84,7 +91,10 @@ def read_rows(source: Source, **options: Any) -> pl.DataFrame:
     A null rating deletes its pair, so the frame can be given to `Model.update`.
     """
     reading = Reading(**options)
-    sheet = _sheet_of(source, reading)
+    return _rows_of(_sheet_of(source, reading), reading)
+
+
+def _rows_of(sheet: Sheet, reading: Reading) -> pl.DataFrame:
     if sheet.cells.is_empty():
         raise InputError("There are no ratings: the table has no rows of data.")
     rows = pl.DataFrame({role: cells.ids(sheet.column(role)) for role in ("user", "item")})
