@@ -8,6 +8,7 @@ import xlwt
 from frostlane.errors import InputError
 from frostlane.freight.listings import TempRange
 from frostlane.intake import HISTORY, STORES, TRUCKS
+from frostlane.intake.exports import bad_rows
 from tests.intake.test_reader import at, faults, read, workbook
 
 USUAL = {"线路": "郑州-武汉", "货物": "冻肉", "重量": "6t", "装货时间": "明天"}
@@ -108,6 +109,11 @@ def test_a_day_and_its_hours(columns, opens, closes):
 def test_a_delivery_can_count_from_the_day_of_loading(typed, due):
     found = cargo({"要求到达": typed})
     assert (found.deliver_from, found.deliver_by) == (None, at(due))
+
+
+def test_the_rows_to_fix_keep_the_unit_that_a_title_gave_them():
+    to_fix = bad_rows(read(sheet("单位：元/吨", 运费="700", 装货时间="明天3点")), "csv")
+    assert read(to_fix, answers={"small-hours": "night"}).require()[0].price_fen == 420_000
 
 
 def test_a_totals_row_does_not_put_the_unit_in_doubt():

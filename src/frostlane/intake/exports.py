@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import polars as pl
 
+from frostlane.intake.header import Column
+from frostlane.intake.headings import heading_key
 from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.preview import Preview, T
 from frostlane.tables import Cell, write_csv, write_xlsx
@@ -48,8 +50,14 @@ def bad_rows(preview: Preview[Any], format: FileFormat, translate: Callable[[str
         for problem in entry.problems:
             causes[problem.row or entry.rows[0]].append(problem.located().render(translate))
     rows = preview.table.cells.filter(pl.col("row").is_in(list(causes))).iter_rows()
-    header = [Text("Problem").render(translate), *(column.heading for column in preview.header.columns)]
+    header = [Text("Problem").render(translate), *map(_with_unit, preview.header.columns)]
     return write_table(header, (["\n".join(causes[number]), *cells] for number, *cells in rows), format)
+
+
+def _with_unit(column: Column) -> str:
+    """The unit may have come from a title, which is not written again."""
+    has_it = heading_key(column.unit) in heading_key(column.heading)
+    return column.heading if has_it else f"{column.heading}({column.unit})"
 
 
 def _headings(kind: Kind[Any], names: Iterable[str], language: str) -> list[str]:

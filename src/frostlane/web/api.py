@@ -11,6 +11,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
 from ninja.security import HttpBearer
 
 from frostlane.web import limits
@@ -44,6 +45,10 @@ class CheckedJson(Parser):
         return limits.read_json(request.body)
 
 
+class ReadableJson(JSONRenderer):
+    json_dumps_params = {"ensure_ascii": False}
+
+
 class Api(NinjaAPI):
     @functools.cached_property
     def _described(self) -> OpenAPISchema:
@@ -67,6 +72,7 @@ api = Api(
     urls_namespace="api",
     auth=Bearer(),
     parser=CheckedJson(),
+    renderer=ReadableJson(),
     # Swagger's validator is a service on another site.
     docs=Swagger({"validatorUrl": None}),
 )

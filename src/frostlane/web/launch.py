@@ -129,6 +129,8 @@ def using_site(*, alone: bool = False) -> Iterator[None]:
 
 
 def manage(arguments: list[str]) -> None:
+    if arguments[:1] == ["sendtestemail"] and not settings.EMAIL_ENABLED:
+        raise InputError("No mail server is set, so nothing would be sent. Set FROSTLANE_SMTP_URL.")
     try:
         with reporting_failure("use"):
             execute_from_command_line(["frostlane manage", *arguments])

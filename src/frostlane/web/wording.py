@@ -70,6 +70,8 @@ def figure(value: float, decimals: int) -> str:
 
 
 def tonnes(weight_kg: float | None) -> str:
+    if weight_kg is not None and 1 <= weight_kg < 100:  # A box of vaccine.
+        return _("%(figure)s kg") % {"figure": figure(weight_kg, 0)}
     return UNKNOWN if weight_kg is None else _("%(figure)s t") % {"figure": figure(weight_kg / 1000, 3)}
 
 
@@ -132,6 +134,8 @@ def local(moment: datetime | None, where: Place | HasPlace, until: datetime | No
     if until and until != moment:
         end = until.astimezone(start.tzinfo)
         text += f"–{end:%H:%M}" if end.date() == start.date() else f" – {end:%m-%d %H:%M}"
+        if text.endswith(" 00:00–23:59"):
+            text = _("%(day)s all day") % {"day": f"{start:%m-%d}"}
     return text if zone == CHINA_ZONE else f"{text} {_clock_name(start)}"
 
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from frostlane.web.listings.models import Cargo
+from tests.web.imports.sheets import HEAD, received, row
 
 pytestmark = pytest.mark.browser
 
@@ -105,3 +106,22 @@ def test_a_morning_sheet(page_of, screenshot, dispatcher, shipper, tmp_path, lan
     expect(page.locator("[name=save]")).to_have_count(0)
     expect_counts(2, 0, 59)
     assert Cargo.objects.count() == 58
+
+
+def test_a_slow_import_shows_that_it_is_under_way_and_is_sent_once(page_of, shipper):
+    page, held = page_of(shipper), []
+    page.goto(received(shipper, HEAD + row()).upload.get_absolute_url())
+    page.route("**/decide/", lambda route: held.append(route))
+    shown = page.evaluate(
+        """async () => {
+          const shown = [document.querySelector("progress").checkVisibility()];
+          for (const _ of [1, 2]) {
+            document.querySelector("[name=save]").click();
+            await new Promise((resolve) => setTimeout(resolve, 300));
+            shown.push(document.querySelector("progress").checkVisibility());
+          }
+          return shown;
+        }"""
+    )
+    assert (shown, len(held)) == ([False, True, True], 1)
+    held[0].abort()

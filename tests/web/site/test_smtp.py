@@ -12,6 +12,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from django.utils import timezone
 
+from frostlane.errors import InputError
+from frostlane.web import launch
 from frostlane.web.accounts import services
 from frostlane.web.dispatch import announcing, mail
 from frostlane.web.dispatch.models import Mailbox
@@ -128,3 +130,9 @@ def test_the_password_goes_only_to_a_server_whose_certificate_is_trusted(scheme,
     assert [(message["From"], message["To"]) for message in office.received] == [
         ("site@example.com", "desk@example.com")
     ]
+
+
+def test_a_test_mail_without_a_mail_server_does_not_pass_for_sent(settings):
+    settings.EMAIL_ENABLED = False
+    with pytest.raises(InputError, match="FROSTLANE_SMTP_URL"):
+        launch.manage(["sendtestemail", "desk@example.com"])

@@ -116,7 +116,8 @@ def _site(data_dir: Path | None, username: str | None, name: str | None) -> Iter
     users = User.objects.named(username) if username else User.objects.filter(is_superuser=True, is_dispatcher=True)
     user = users.filter(is_active=True).order_by("pk").first()
     if user is None:
-        raise InputError(f"The site has no active user named {username!r}." if username else "Name a user with --user.")
+        nobody = "No administrator of the site is also a dispatcher. Make one so on the admin site, or give --user."
+        raise InputError(f"The site has no active user named {username!r}." if username else nobody)
     company = Company.objects.filter(name__iexact=name).first() if name else None
     if name and company is None:
         raise InputError(f"The site has no company named {name!r}.")

@@ -40,7 +40,7 @@ window.navigation?.addEventListener("navigateerror", release);
 // A form that comes back refused starts at its first fault, which on a phone may be far down.
 document.querySelector('[aria-invalid="true"]')?.focus();
 
-// On a phone the menu and tabs scroll sideways.
+// On a phone, tabs scroll sideways.
 for (const current of document.querySelectorAll("nav [aria-current]")) {
   current.parentElement.scrollLeft = current.offsetLeft + current.offsetWidth * 2 - current.parentElement.clientWidth;
 }
