@@ -90,8 +90,8 @@ def test_slope_one_is_its_formula(variant, table):
 
 
 @pytest.mark.parametrize("weighted", [True, False])
-@settings(max_examples=15)
-@given(dense.tables(40))
+@settings(max_examples=30)
+@given(dense.tables(90))
 def test_bands_of_slopes_have_the_bits_of_single_ones(weighted, table):
     ratings = dense.ratings_of(table)
     by_user, by_item, items = ratings.by_user, ratings.by_item, np.arange(table.shape[1])

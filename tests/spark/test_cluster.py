@@ -37,6 +37,7 @@ def test_neighbours_equal_those_of_one_machine(spread, local, knn, similarity):
     ("model", "options"),
     [
         (ItemKNN(k=3), {"exclude": ["item 0"]}),
+        (ItemKNN(k=3, keep=3), {}),
         (UserKNN(k=5, weighting="bm25"), {"include_seen": True}),
         (ItemKNN("pearson", k=5, neighbourhood="fixed", min_neighbours=2), {}),
         (ItemKNN("adjusted-cosine", k=5), {"rank_by": "prediction"}),

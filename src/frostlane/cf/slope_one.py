@@ -12,7 +12,7 @@ from frostlane.cf.checks import check_choice
 from frostlane.cf.kernels.bands import BAND
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs
-from frostlane.cf.kernels.slopes import add_differences, slopes
+from frostlane.cf.kernels.slopes import differences, slopes
 from frostlane.cf.kernels.top import Lists
 from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
@@ -21,7 +21,7 @@ from frostlane.cf.slopes import slope_table
 
 VARIANTS = ("weighted", "plain", "item-means")
 # A rating's part in a band's sums and predictions takes about as long as this many co-rated pairs.
-_PAIRS_PER_BAND = 5
+_PAIRS_PER_RATING = 5
 
 
 @dataclass(eq=False)
@@ -82,7 +82,7 @@ class SlopeOne(Model):
 
     def _quicker_in_bands(self, items: Array) -> bool:
         """So it is on dense ratings, even though a band predicts for every user."""
-        in_bands = _PAIRS_PER_BAND * len(self.ratings) * -(-len(self._work) // BAND)
+        in_bands = _PAIRS_PER_RATING * len(self.ratings) * -(-len(self._work) // BAND)
         return bool(in_bands < self._all_work and in_bands < self._work[np.flatnonzero(np.bincount(items))].sum())
 
     def _predict_in_bands(self, users: Array, items: Array) -> Array:
@@ -165,8 +165,7 @@ class SlopeOne(Model):
         by_item = self.ratings.by_item
         if self.variant == "item-means":
             return np.full(len(rated), float(by_item.lengths()[item])), self._item_means[item] - self._item_means[rated]
-        sums = np.zeros(by_item.height, np.complex128)
-        add_differences(by_item, item, self.ratings.by_user, sums)
+        sums = differences(by_item.window(item, item + 1), self.ratings.by_user)[0]
         sums[item] = 0
         overlaps = sums.real[rated]
         return overlaps, sums.imag[rated] / np.where(overlaps > 0, overlaps, np.nan)

@@ -7,8 +7,11 @@ import numpy as np
 from frostlane.cf.kernels.bands import BAND
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs
-from frostlane.cf.kernels.slopes import add_band_differences, band_slopes, slopes
+from frostlane.cf.kernels.slopes import add_band_differences, band_slopes, differences, slopes
 from frostlane.cf.kernels.sums import aligned_zeros
+
+# Adding a rating to a band's sums takes about as long as adding this many co-rated pairs one by one.
+_PAIRS_PER_BAND = 3
 
 
 def slope_table(targets: Rows, selves: Array, against: Rows, sources: Rows, weighted: bool) -> Array:
@@ -18,7 +21,14 @@ def slope_table(targets: Rows, selves: Array, against: Rows, sources: Rows, weig
         return slopes(targets, selves, against, Pairs.every(*shape), sources, weighted).reshape(2, *shape)
 
     def add_sums(first: int, stop: int, sums: Array) -> None:
-        add_band_differences(targets.window(first, stop), against, sums)
+        band = targets.window(first, stop)
+        pairs = int(band.reach(against).sum())
+        if pairs + BAND * against.width < _PAIRS_PER_BAND * min(pairs, len(against.values)):
+            # Few raters have more than one of these targets, so most of a band's lanes would be idle.
+            table = differences(band, against).T
+            sums[:, 0, : band.height], sums[:, 1, : band.height] = table.real, table.imag
+        else:
+            add_band_differences(band, against, sums)
         known = np.flatnonzero(selves[first:stop] >= 0)
         sums[selves[first + known], :, known] = 0
 

@@ -23,7 +23,7 @@ _KNN_FOR_PREDICTION: _Grid = {
     "similarity": ["cosine", "pearson", "adjusted-cosine", "baseline-pearson"],
     "k": [20, 40, 80],
 }
-_KNN_FOR_RANKING: _Grid = {"k": [20, 40, 100, 200], "shrinkage": [0, 10, 100]}
+_KNN_FOR_RANKING: _Grid = {"k": [20, 40, 100, 200], "shrinkage": [1, 10, 100]}
 _USUAL_GRIDS: dict[str, _Grid] = {
     "SlopeOne": {"variant": ["weighted", "plain", "item-means"]},
     "EASE": {"regularization": [20, 60, 200, 600, 2000], "damping": [0, 0.25]},

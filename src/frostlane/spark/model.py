@@ -80,7 +80,8 @@ class SparkModel:
         ratings = self._fitted()
         allowed = tiles.allowed_items(ratings.outline(items=ratings.ids["item"]), candidates, exclude)
         request = ratings.share(_Request(min(n, len(allowed)), rank_by, allowed, include_seen, fill))
-        tile, users, items = self._knn_tiles(rank_by) if isinstance(self.model, KNN) else self._slope_one_tiles()
+        model = self.model
+        tile, users, items = self._knn_tiles(model, rank_by) if isinstance(model, KNN) else self._slope_one_tiles()
         pieces = users.built().cross(items.built(), partial(_best_in_tile, ratings.share(tile), request))
         outline = ratings.outline(by_item=ratings.margins("item"), popularity=ratings.popularity)
         outline = ratings.outline(most_popular=outline.most_popular)
@@ -130,12 +131,11 @@ class SparkModel:
         blocks = self._neighbours(model, model.keep or model.k).fetch()
         return {"neighbours": list(stacked([tables.table_of(block) for block in blocks])[:3])}
 
-    def _knn_tiles(self, rank_by: str) -> tuple[KNNTile, Blocks, Blocks]:
-        tile, outline = KNNTile(**self.model.settings()), self.ratings.outline()
+    def _knn_tiles(self, model: KNN, rank_by: str) -> tuple[KNNTile, Blocks, Blocks]:
+        outline = self.ratings.outline()
+        tile = KNNTile(**(model if rank_by == "prediction" else model.for_evidence(outline.kind)).settings())
         if rank_by == "prediction":
             tile.centres = BlockCentres(self.ratings, tile.center, self._role)
-        else:
-            tile = tile.for_evidence(outline.kind)
         tile.ratings, tile.of_users = outline, self._role == "user"
         table = self._neighbours(tile, limit := tile._limit(rank_by))
         if tile.of_users:

@@ -11,13 +11,13 @@ from pyspark import Broadcast
 
 from frostlane.cf.kernels.neighbours import Others, Queries
 from frostlane.cf.kernels.rows import Array, Rows
+from frostlane.cf.kernels.slopes import differences
 from frostlane.cf.kernels.sums import Lines
 from frostlane.cf.measures import Frame, Measure, Space
 from frostlane.cf.nearest import merged, nearest, placed
 from frostlane.cf.weighting import Collection
 from frostlane.errors import InputError
 from frostlane.spark.blocks import Block, Blocks, Pieces, cuts_within, fold_beside, side_by_side
-from frostlane.spark.kernels.slopes import differences
 from frostlane.spark.ratings import SparkRatings, other_of
 
 # Past this the tasks number in the millions, and the table in the terabytes.
@@ -126,8 +126,7 @@ def _nearest_among(space: Broadcast[BlockSpace], k: int | None, block: Block, ot
 
 
 def _differences(width: int, block: Block, others: Block) -> Rows:
-    sums = np.zeros((block.rows.height, others.rows.height), np.complex128)
-    differences(block.rows, others.rows.transposed(), sums)
+    sums = differences(block.rows, others.rows.transposed())
     rows, columns = np.nonzero(sums)
     found = Rows.from_entries(rows, columns, sums[rows, columns], sums.shape)
     return placed(found.where(rows + block.first != columns + others.first), others.first, width)

@@ -55,6 +55,8 @@ def _add_row(queries: Rows, row: int, factor: Factor, totals: Array, spare: Arra
     # A query comes at any time, and finds little of its rows in the cache.
     for entry in entries_of(queries, row):
         prefetch(against.starts, queries.columns[entry])
+        for first in range(0, width, BAND):
+            prefetch(factor.dense, queries.columns[entry] * width + first)
     for entry in range(queries.starts[row], min(queries.starts[row] + LEAD, queries.starts[row + 1])):
         fetch_line(queries, row, entry - LEAD, against)
     for first in range(0, count, BAND):

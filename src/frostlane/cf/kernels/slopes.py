@@ -14,7 +14,7 @@ from frostlane.cf.kernels.vectors import add_quadratics
 
 
 @loop
-def add_differences(queries: Rows, row: int, against: Rows, sums: Array) -> None:
+def _add_differences(queries: Rows, row: int, against: Rows, sums: Array) -> None:
     """Add n to the real parts of `sums` and Σ(x - y) to the imaginary ones, in one vector operation."""
     parts = sums.view(np.float64)
     for entry in entries_of(queries, row):
@@ -26,12 +26,21 @@ def add_differences(queries: Rows, row: int, against: Rows, sums: Array) -> None
 
 
 @kernel
+def differences(targets: Rows, against: Rows) -> Array:
+    """The table of each target's `_add_differences`."""
+    sums = np.zeros((len(targets.starts) - 1, against.width), np.complex128)
+    for target in range(len(sums)):
+        _add_differences(targets, target, against, sums[target])
+    return sums
+
+
+@kernel
 def slopes(targets: Rows, selves: Array, against: Rows, pairs: Pairs, sources: Rows, weighted: bool) -> Array:
     """Two rows: each pair's prediction, and the number of co-ratings behind it."""
     results = np.empty((2, pair_count(pairs)))
     sums, done = np.zeros(against.width, np.complex128), 0
     for target in range(len(selves)):
-        add_differences(targets, target, against, sums)
+        _add_differences(targets, target, against, sums)
         if selves[target] >= 0:
             sums[selves[target]] = 0
         for pair in span(pairs.firsts[target], pairs.stops[target]):

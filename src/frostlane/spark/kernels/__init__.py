@@ -1,1 +1,0 @@
-"""Loops that apply the engine's kernels to a block."""
