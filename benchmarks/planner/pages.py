@@ -13,6 +13,7 @@ from django.test import Client
 from django.utils import timezone
 
 from benchmarks.planner import markets
+from frostlane.web import children
 from frostlane.web.accounts.models import ApiToken, Company, User
 from frostlane.web.batches import batches
 from frostlane.web.listings import services as listings
@@ -103,6 +104,8 @@ def _time_editing(client: Client, plan: models.Plan) -> None:
 
 def measure() -> None:
     client = _client(_user("dispatcher"))
+    client.get("/plans/")
+    children.load_kernels()
     print("| Request | Median ms | Queries |\n|---|---:|---:|")
     _time_editing(client, _plan(0))
     for action, name in (("book", "Book the plan"), ("offer", "Send it as offers")):

@@ -92,7 +92,7 @@ class Chain:
         self._step(FILL)
         self._squeeze_or_anneal(0.0)
         trucks, loads = self.tally["used"], self.search.uses["loads"].sum()
-        suits = self.market.mixed_fleet and TRUCKS_IN_A_LARGE_PLAN <= trucks and loads <= AUCTION_UP_TO_LOADS * trucks
+        suits = self.market.mixed_fleet and trucks >= TRUCKS_IN_A_LARGE_PLAN and loads <= AUCTION_UP_TO_LOADS * trucks
         if suits and not self.squeezing:
             self.open_auction()
 

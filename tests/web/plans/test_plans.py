@@ -8,7 +8,7 @@ from frostlane.freight.listings import TempRange
 from frostlane.web.deals import booking, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services as listings
-from frostlane.web.plans import jobs, services
+from frostlane.web.plans import jobs, services, views
 from frostlane.web.plans.models import Plan
 from frostlane.web.refusals import Refusal
 from tests.web.builders import at, cargo, posted, truck
@@ -212,3 +212,15 @@ def test_a_load_that_was_cancelled_after_planning_is_not_booked_again(dispatcher
 def test_a_truck_that_is_booked_through_another_listing_is_not_planned(dispatcher, shipper, carrier, board):
     booking.book_now(carrier, posted(shipper, cargo()), posted(carrier, truck(plate="豫A11111")))
     assert [one.id for one in planned(dispatcher, board).problem.trucks] == [str(board[1][1].pk)]
+
+
+def test_an_unticked_load_stays_out_although_the_board_has_shifted(client_of, dispatcher, shipper, board, monkeypatch):
+    monkeypatch.setattr(views, "SHOWN_TO_CHOOSE", 2)
+    client = client_of(dispatcher)
+    ticked, unticked = (row.pk for row in client.get("/plans/new/").context["pools"][0]["listings"])
+    sooner = [posted(shipper, cargo(pickup_to=at(1, 9))).pk for _load in range(2)]
+    form = {"cargo": ticked, "shown_cargo": [ticked, unticked], "more_cargo": "on", "trucks": board[1][0].pk}
+    client.post("/plans/new/", form)
+    assert {int(one.id) for one in Plan.objects.get().problem.cargo} == {*sooner, *(r.pk for r in board[0])} - {
+        unticked
+    }

@@ -1,7 +1,12 @@
-"""Compiling the planner's kernels, so that the first plan does not wait for them."""
+"""Readying a process for plans, so that the first one does not wait."""
+
+import gc
 
 from frostlane.planning import load_kernels
 
 
 def warm_up() -> None:
     load_kernels()
+    # Reading a large plan makes enough objects to set off a full collection, which would walk every library's too.
+    gc.collect()
+    gc.freeze()
