@@ -132,16 +132,21 @@ def site(rows: int) -> None:
     """The whole way into a site's database and out again, as the pages, the API and the commands take it."""
     from frostlane.web.accounts.models import Company, User
     from frostlane.web.imports import exporting, services
+    from frostlane.web.imports.models import Upload
 
     company = Company.objects.create(name=f"Shipper {Company.objects.count()}", ships=True, verified=True)
     user = User.objects.create(username=company.name, company=company)
     content = sheet("cargo", rows, "csv")
 
-    def send() -> int:
-        return services.review(services.receive(user, "cargo", company, "cargo.csv", content)).save(skip_bad=False)
+    def preview() -> Upload:
+        return services.review(services.receive(user, "cargo", company, "cargo.csv", content)).upload
 
-    assert timed("import cargo into a site", rows, send) == rows
-    assert timed("import the same again", rows, send) == 0
+    def save(upload: Upload) -> int:
+        return services.review(upload).save(skip_bad=False)
+
+    upload = timed("upload and preview cargo", rows, preview)
+    timed("another page of the preview", rows, services.review, upload)
+    assert timed("save it", rows, save, upload) == rows
     timed("export cargo from a site, xlsx", rows, exporting.export, user, "cargo", "xlsx")
 
 

@@ -81,6 +81,14 @@ class Preview(Generic[T]):
     questions: list[Question] = field(default_factory=list)
     other_sheets: list[str] = field(default_factory=list)
 
+    def copy(self) -> "Preview[T]":
+        """One in which rows can be marked, and problems and questions added, without changing this one."""
+        entries = [
+            Entry(one.rows, one.value, [*one.problems], [*one.assumptions], one.serial, one.skipped)
+            for one in self.entries
+        ]
+        return replace(self, entries=entries, sheet_problems=[*self.sheet_problems], questions=[*self.questions])
+
     def of_state(self, state: State) -> list[Entry[T]]:
         return [entry for entry in self.entries if entry.state == state]
 

@@ -20,6 +20,7 @@ from frostlane.intake.kinds.kind import Kind
 from frostlane.intake.preview import Entry, Preview, Problem, T
 from frostlane.intake.rows import Reading, Row
 from frostlane.tables import Limits, Table, read_tables
+from frostlane.tables.styles import Style
 from frostlane.text import Text
 
 MOST_ROWS = 100_000
@@ -132,14 +133,18 @@ def _header_problems(header: Header, kind: Kind[T]) -> Iterator[Problem]:
 def _with_shown_units(table: Table, header: Header) -> Table:
     """A cell that shows 380元/吨 or $900 may hold only the number, with the rest in its format."""
     numeric = {column.letter for column in header.columns if column.field and column.field.holds in NUMERIC}
-    cells = table.cells
+    styles: dict[str, dict[int, Style]] = defaultdict(dict)
     for style, letter, rows in table.styled:
         if letter in numeric and (style.before or style.after):
-            number, text = pl.col(letter).cast(pl.Float64, strict=False), pl.col(letter)
-            shown = pl.when(number > 0).then(pl.lit(style.before) + text).otherwise(text) + style.after
-            cells = cells.with_columns(
-                pl.when(pl.col("row").is_in(rows) & (number != 0)).then(shown).otherwise(text).alias(letter)
-            )
+            styles[letter] |= dict.fromkeys(rows, style)
+
+    def shown(letter: str, by_row: dict[int, Style]) -> pl.Expr:
+        text, number, rows = pl.col(letter), pl.col(letter).cast(pl.Float64, strict=False), list(by_row)
+        before = pl.col("row").replace_strict(rows, [style.before for style in by_row.values()], default="")
+        after = pl.col("row").replace_strict(rows, [style.after for style in by_row.values()], default="")
+        return pl.when(number > 0).then(before + text + after).when(number < 0).then(text + after).otherwise(text)
+
+    cells = table.cells.with_columns(shown(letter, by_row).alias(letter) for letter, by_row in styles.items())
     return replace(table, cells=cells)
 
 

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from django.utils import timezone
 
+from frostlane import intake
 from frostlane.freight.listings import Compartment, TempRange
 from frostlane.tables import read_table
 from frostlane.web.deals import booking, history
@@ -168,3 +169,22 @@ def test_uploads_do_not_pile_up(shipper):
 def test_queries_do_not_grow_with_the_rows(shipper, django_assert_max_num_queries):
     with django_assert_max_num_queries(45):
         assert imported(shipper, HEAD + "".join(row(f"C{number}") for number in range(300))) == 300
+
+
+def test_a_long_sheet_is_read_once_for_the_same_choices_and_checked_against_the_site_each_time(shipper, monkeypatch):
+    reads, read_sheet = [], intake.read_sheet
+    monkeypatch.setattr("frostlane.web.imports.recent.LONG_SHEET_ROWS", 2)
+    monkeypatch.setattr(
+        intake, "read_sheet", lambda *given, **choices: reads.append(1) or read_sheet(*given, **choices)
+    )
+    upload = received(shipper, HEAD + row() + row("C2", origin="朝阳")).upload
+
+    assert (services.review(upload).save(skip_bad=True), states(services.review(upload)), len(reads)) == (
+        1,
+        ["skipped", "bad"],
+        1,
+    )
+    Cargo.objects.all().delete()
+    assert states(services.review(upload)) == ["good", "bad"]
+    services.revise(upload, {}, {"朝阳": "朝阳市"})
+    assert (states(services.review(upload)), len(reads)) == (["good", "good"], 2)

@@ -10,7 +10,7 @@ from frostlane.web.accounts.models import Company, User
 
 
 class Upload(models.Model):
-    """The file is kept as it came, and is read again with the latest choices whenever it is shown or saved."""
+    """The file is kept as it came, and is read with the latest choices when it is shown or saved."""
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")

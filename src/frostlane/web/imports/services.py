@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +21,7 @@ from frostlane.intake.header import Header
 from frostlane.intake.headings import heading_key
 from frostlane.intake.kinds.history import OWN_HISTORY
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.imports import recent
 from frostlane.web.imports.models import Habit, Upload
 from frostlane.web.imports.targets.base import Target
 from frostlane.web.imports.targets.history import HistoryTarget
@@ -111,18 +113,18 @@ def review(upload: Upload, encoding: str | None = None, most_rows: int = intake.
     _require_rights(upload)
     READINGS.spend(upload.user_id)
     kind, site = _kind(upload), reference.current()
-    preview = intake.read_sheet(
-        bytes(upload.content),
-        kind,
-        now=upload.created_at,
-        gazetteer=site.gazetteer,
-        rules=site.rules,
-        encoding=encoding,
-        sheet=upload.sheet or None,
-        mapping=_mapping(upload),
-        answers=upload.answers,
-        most_rows=most_rows,
-    )
+    choices: dict[str, Any] = {
+        "now": upload.created_at,
+        "gazetteer": site.gazetteer,
+        "rules": site.rules,
+        "encoding": encoding,
+        "sheet": upload.sheet or None,
+        "mapping": _mapping(upload),
+        "answers": dict(upload.answers),
+        "most_rows": most_rows,
+    }
+    read = partial(intake.read_sheet, bytes(upload.content), kind, **choices)
+    preview = recent.reading((upload.pk, upload.company_id, choices), read)
     target = _TARGETS[upload.kind](upload, preview)
     target.check()
     return Review(upload, kind, preview, target)
