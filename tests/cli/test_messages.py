@@ -58,3 +58,15 @@ def test_ratings_from_a_pipe_are_read_whole(cli, top):
 
 def test_the_version_is_the_installed_one(cli):
     assert cli("--version")[:2] == (0, f"frostlane {version('frostlane')}\n")
+
+
+def test_an_answer_is_offered_in_quotes_that_windows_takes_too(cli, files):
+    files("cargo.csv", "线路,货物,重量,装货时间\n朝阳→武汉,冻肉,3t,明天\n")
+    code, _, err = cli("import", "cargo", "cargo.csv", "--check")
+    assert code == 2 and '--answer "朝阳=朝阳市"' in err
+
+
+def test_a_room_in_tonnes_is_converted_at_the_preset_that_was_given(cli, cases, files):
+    files("stores.csv", "所在地,库温,库容\n武汉,-18,100吨\n")
+    sheets = ("--cargo", cases / "cargo.csv", "--stores", "stores.csv", "--now", "2027-01-04")
+    assert "200 pallets of 500 kg" in cli("match", *sheets, "--preset", "pallet_kg=500")[2]
