@@ -107,7 +107,7 @@ class Violation:
 
     code: str
     """`temperature`, `weight`, `volume`, `pallets`, `time`, `goods`, `distance`; in a plan also `unprofitable`,
-    `no_truck` and `not_chosen`."""
+    `no_truck`, `not_chosen` and `storage_only`."""
     amount: float
     """The shortfall, in `unit`."""
     unit: str
