@@ -17,10 +17,7 @@ from tests.web.conftest import make_user
 from tests.web.deals.conftest import fresh
 from tests.web.deals.test_races import at_once
 
-pytestmark = [
-    pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time."),
-]
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.server]
 
 _TIME_TO_BLOCK_S = 0.25
 
