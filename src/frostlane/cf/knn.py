@@ -143,7 +143,7 @@ class ItemKNN(KNN):
 
     def _own_top(self, profiles: Profiles, wanted: Wanted) -> Lists:
         if self._ranks_by_products(wanted.rank_by):
-            return top_products(self._support(profiles.rows), self._lent, wanted)
+            return top_products(profiles.rows, self._lent, wanted, self._support_rule)
         return sweep_items(self._scorer(profiles.rows, wanted.rank_by), profiles, wanted, self.ratings.scale)
 
     def _own_explain(self, profile: Profiles, item: int, rank_by: str) -> list[Contribution]:

@@ -192,7 +192,7 @@ class Space:
         return stacked(in_threads(search, cuts(work + 4 * np.minimum(work, width))))
 
     def nearest_of_all(self, k: int) -> Rows:
-        if tiles_pay(self._raw(self.of_users), self.formula, k, int(self.work.sum())):
+        if tiles_pay(self._raw(not self.of_users), self.formula, k):
             return nearest_in_tiles(self.queries, self.formula, k)
         others = self.others
         return self.nearest(self.queries, k, others)

@@ -20,6 +20,7 @@ from frostlane.cf.lazy import lazy
 from frostlane.cf.modelfile import File, read_model, write_model
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution, Explanation, Recommendation, SimilarUser
+from frostlane.cf.tabulating import lists_frame
 from frostlane.errors import InputError
 
 RANKINGS = ("evidence", "prediction")
@@ -138,16 +139,7 @@ class Model(Algorithm):
         wanted = model._wanted(profiles, n, rank_by, candidates, exclude, include_seen)
         lists = model._top(profiles, wanted)
         own = model._fill(lists, wanted, fill)
-        rows, places = np.nonzero(lists.positions[:, :n] >= 0)
-        return pl.DataFrame(
-            {
-                "user": ratings.users.series.gather(profiles.users[rows]),
-                "item": ratings.items.series.gather(lists.positions[rows, places]),
-                "score": lists.scores[rows, places],
-                "rank": places + 1,
-                "source": pl.Series(["model", "popular"]).gather((places >= own[rows]).astype(np.uint32)),
-            }
-        )
+        return lists_frame(ratings, profiles.users, Lists(lists.positions[:, :n], lists.scores[:, :n]), own)
 
     def scores(self, user: Id | None = None, *, history: Any = None, rank_by: str = "evidence") -> Array:
         """The score of every item, seen or not, in the order of `ratings.items`; NaN where there is none."""

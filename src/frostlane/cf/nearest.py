@@ -44,11 +44,15 @@ def placed(rows: Rows, first: int, width: int) -> Rows:
     return Rows(rows.starts, rows.columns + np.uint32(first), rows.values, width)
 
 
-def tiles_pay(rows: Rows, formula: Formula, k: int, products: int) -> bool:
-    """Only Σxy has the same bits from either side, so measures that need more sums cannot share a pair."""
-    height = rows.height
-    large = len(rows.values) > CACHED_RATINGS and height > 2 * TILE_ROWS and 4 * k <= TILE_ROWS
-    return large and not formula.needs_moments and products >= _PRODUCTS_TO_SHARE * height**2
+def tiles_pay(turned: Rows, formula: Formula, k: int) -> bool:
+    """For the rows that are the columns of `turned`.
+
+    Only Σxy has the same bits from either side, so measures that need more sums cannot share a pair.
+    """
+    height = turned.width
+    if formula.needs_moments or len(turned.values) <= CACHED_RATINGS or height <= 2 * TILE_ROWS or 4 * k > TILE_ROWS:
+        return False
+    return bool(np.square(turned.lengths()).sum() >= _PRODUCTS_TO_SHARE * height**2)
 
 
 def nearest_in_tiles(queries: Queries, formula: Formula, k: int, tile_rows: int = TILE_ROWS) -> Rows:

@@ -12,7 +12,7 @@ from frostlane.cf.checks import DataWarning, check_choice, check_number
 from frostlane.cf.ids import Id, Ids
 from frostlane.cf.inputs import LARGEST_VALUE, Columns, check_are_rows, columns_of
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.kernels.support import Support
+from frostlane.cf.kernels.support import SIZE, Support
 from frostlane.cf.lazy import lazy
 from frostlane.cf.repeats import POLICIES, Entries, in_pair_order, repeating, settled
 from frostlane.errors import InputError
@@ -178,7 +178,8 @@ class Ratings:
     @lazy
     def popularity(self) -> Array:
         """For each item, how many users support it."""
-        liked = self.support(self.by_item.values)
+        # A count has the sign of its logarithm, which is slow to take.
+        liked = (Support(SIZE) if self.kind == "counts" else self.support)(self.by_item.values)
         return self.by_item.with_values(np.sign(liked, out=liked)).sums().astype(np.int64)
 
     @lazy

@@ -8,6 +8,7 @@ from frostlane.cf.blocks import cuts
 from frostlane.cf.kernels.products import Factor, all_products, best_products
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs, Tally, weigh
+from frostlane.cf.kernels.support import Support
 from frostlane.cf.kernels.top import Lists
 
 
@@ -17,13 +18,16 @@ def weigh_all(neighbours: Rows, sources: Rows, tally: Tally) -> Array:
     return weigh(neighbours, Pairs.every(*shape), sources, tally).reshape(shape)
 
 
-def top_products(queries: Rows, factor: Factor, wanted: Wanted) -> Lists:
+def top_products(queries: Rows, factor: Factor, wanted: Wanted, support: Support | None = None) -> Lists:
+    """If the queries are histories, `support` is taken of them block by block."""
     lists = Lists.empty(queries.height, wanted.n)
     allowed = wanted.allowed[:0] if wanted.allowed.all() else wanted.allowed
 
     def rank(cut: tuple[int, int]) -> None:
         block = Lists(lists.positions[slice(*cut)], lists.scores[slice(*cut)])
-        best_products(queries.window(*cut), factor, wanted.barred.window(*cut), allowed, factor.blank_totals(), block)
+        some = queries.window(*cut)
+        some = some if support is None else some.with_values(support(some.values))
+        best_products(some, factor, wanted.barred.window(*cut), allowed, factor.blank_totals(), block)
 
     in_threads(rank, cuts(100 * queries.lengths() + 1000))
     return lists

@@ -44,19 +44,25 @@ def _key(name: str) -> str:
 
 
 @functools.cache
+def _keys(division: Division) -> frozenset[str]:
+    english = _english(division)
+    spellings = [english, english.replace("ü", "v")]
+    # Plain pinyin would make Shaanxi a second Shanxi.
+    if division.short_name in _ENGLISH and division.short_name != "陕西":
+        spellings.append(_pinyin(division.short_name))
+    return frozenset(map(_key, spellings))
+
+
+@functools.cache
 def latin_names() -> Names:
     names = defaultdict(list)
     for division in divisions().values():
-        english = _english(division)
-        spellings = [english, english.replace("ü", "v")]
-        # Plain pinyin would make Shaanxi a second Shanxi.
-        if division.short_name in _ENGLISH and division.short_name != "陕西":
-            spellings.append(_pinyin(division.short_name))
-        for key in dict.fromkeys(map(_key, spellings)):
+        for key in sorted(_keys(division)):
             names[key].append(division)
     return dict(names)
 
 
+@functools.cache
 def english_label(division: Division) -> str:
     """A district with its city, a county with its province, and a city alone unless it has a namesake."""
     name = _english(division)
@@ -64,5 +70,8 @@ def english_label(division: Division) -> str:
         return name
     if division.level == COUNTY:
         return f"{name}, {_english(division.parent if division.is_district else division.province)}"
-    alone = best_known(latin_names()[_key(name)]) == [division]
+    # A county is a rival only if it has the same characters. Spelling out all of them would slow every command.
+    rivals = (d for d in divisions().values() if d.level != COUNTY or d.short_name == division.short_name)
+    key = _key(name)
+    alone = best_known([rival for rival in rivals if key in _keys(rival)]) == [division]
     return name if alone else f"{name}, {_english(division.parent)}"

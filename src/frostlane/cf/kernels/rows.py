@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from frostlane._compiled import kernel
+from frostlane._compiled import in_threads, kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -131,12 +131,9 @@ def starts_of(lengths: Array) -> Array:
 def stacked(blocks: list[Rows]) -> Rows:
     if len(blocks) == 1:
         return blocks[0]
-    return Rows(
-        starts_of(np.concatenate([block.lengths() for block in blocks])),
-        np.concatenate([block.columns for block in blocks]),
-        np.concatenate([block.values for block in blocks]),
-        blocks[0].width,
-    )
+    parts = [block.columns for block in blocks], [block.values for block in blocks]
+    columns, values = in_threads(np.concatenate, parts)
+    return Rows(starts_of(np.concatenate([block.lengths() for block in blocks])), columns, values, blocks[0].width)
 
 
 @kernel(inline="always")
