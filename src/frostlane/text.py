@@ -20,7 +20,7 @@ class Text:
         self.template, self.values = template, values
 
     def __hash__(self) -> int:
-        return hash(self.template)
+        return hash((self.template, frozenset(self.values.items())))
 
     def render(self, translate: Callable[[str], str] = str) -> str:
         values = self.values

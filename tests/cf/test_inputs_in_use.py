@@ -79,6 +79,21 @@ def test_small_rows_are_not_taken_for_such_a_table():
 
 
 @pytest.mark.parametrize(
+    "data",
+    [
+        b"user,restaurant,rating\n1,1,5\n2,1,3\n1,2,4\n",
+        "学生,课程,评分\n张三,1,5\n李四,2,3\n王五,1,4\n".encode(),
+        pl.DataFrame({"user": [1, 2, 1], "hotel": [1, 1, 2], "stars": [5, 3, 4]}),
+        b"0,1,5\n1,0,3\n0,2,4\n",
+        [[0, 1, 5], [1, 0, 3], [0, 2, 4]],
+    ],
+)
+def test_a_column_called_rating_and_ids_from_0_are_those_of_rows(data):
+    ratings = Ratings.read(data) if isinstance(data, bytes) else Ratings(data)
+    assert sorted(ratings.to_frame()["rating"]) == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
     "history",
     [
         OWN,

@@ -42,6 +42,8 @@ def topics(preview):
         ("一月货源\t单位：公斤、万元", {"重量": "6000", "运费": "0.42"}),
         ("", {"重量": "6000", "单位": "KG", "运费": "4200", "币种": "人民币"}),
         ("", {"运费": "0", "单价": "700/吨"}),
+        *(("", {heading: "6", "运费": "4200"}) for heading in ("重量(单位为吨)", "重量(吨,含箱)", "重量(最大吨位)")),
+        *(("", {"运费": "4200", "币种": name}) for name in ("CNY-人民币", "Chinese Yuan")),
     ],
 )
 def test_a_unit_counts_wherever_it_is_written(title, columns):
@@ -77,6 +79,8 @@ def test_what_cannot_be_read_names_its_cause(columns, cause):
         ({"装货时间": "明天3点"}, "small-hours", "afternoon", "pickup_from", at("01-05 15:00")),
         ({"装货时间": "周二两点到五点"}, "small-hours", "afternoon", "pickup_to", at("01-05 17:00")),
         ({"装货时间": "明天2-5"}, "small-hours", "night", "pickup_to", at("01-05 05:00")),
+        ({"日期": "6-6", "装货时间": "6-8"}, "6-8", "6月8日", "pickup_from", at("06-08 00:00")),
+        ({"日期": "6-6", "装货时间": "6-8"}, "6-8", "6-8点", "pickup_from", at("06-06 06:00")),
         ({"重量": "6吨（含包装）"}, "brackets", "note", "note", "6吨（含包装）"),
         ({"温度": "零下18度以上"}, "零下18度以上", "≤-18℃", "temp", TempRange(None, -18)),
         ({"货物": "冷鲜肉", "温度": "零下2到5度"}, "零下2到5度", "-5~-2℃", "temp", TempRange(-5, -2)),
@@ -134,6 +138,32 @@ def test_a_ledger_gives_only_what_is_still_open_and_a_history_what_took_place():
     assert [(deal.stars, deal.stars_for_shipper) for deal in read(deals, HISTORY).require()] == [(4, None)]
 
 
+def test_each_of_several_statuses_counts():
+    statuses = [("已确认", "待派车"), ("已取消", "待派车"), ("已确认", "已派车"), ("", "")]
+    states = [read(sheet(订单状态=order, 运单状态=trip)).entries[0].state for order, trip in statuses]
+    assert states == ["good", "skipped", "skipped", "good"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("数量,单位,重量,单位,运费", "12000,斤,6000,kg,4200"),
+        ("单位,重量(吨),数量,单位,运费", "双汇,6,300,箱,4200"),
+        ("重量,运费,币种,货值,币种", "6t,4200,CNY,9000,USD"),
+    ],
+)
+def test_the_unit_columns_of_other_figures_are_passed_over(headings, cells):
+    (found,) = read(f"线路,货物,装货时间,{headings}\n郑州-武汉,冻肉,明天,{cells}\n").require()
+    assert (found.weight_kg, found.price_fen) == (6000, 420_000)
+
+
+def test_the_notes_on_repeated_rows_hash_apart():
+    """Commands group rows by their notes, which would otherwise take time by the square of their number."""
+    rows = "".join(f"郑州-武汉,冻肉,{kg}kg,明天\n" for kg in range(100, 150))
+    notes = [entry.skipped for entry in read("线路,货物,重量,装货时间\n" + rows * 2).of_state("skipped")]
+    assert len(set(map(hash, notes))) == 50
+
+
 def test_nothing_is_let_for_free_because_a_system_wrote_0():
     (truck,) = read("发车地,载重,温区,空车时间,运价\n郑州,18,冷冻/冷藏,明天,0.00\n", TRUCKS).require()
     assert (truck.price_per_km_fen, truck.compartments[0].temp) == (None, TempRange(-25, 10))
@@ -180,6 +210,16 @@ def test_a_workbook_is_read_as_it_is_seen(make):
     assert (topics(preview), faults(preview)) == (["hidden-rows", "struck-rows"], [(3, None), (4, None)])
     found = read(make(), answers={"hidden-rows": "read", "struck-rows": "skip"}).require()
     assert [(one.weight_kg, one.price_fen) for one in found] == [(50, 3500), (40, 2800)]
+
+
+def test_a_merged_cell_shows_its_unit_in_every_row():
+    def fill(book):
+        page = book.add_worksheet()
+        for number, row in enumerate([[*USUAL, "温度"], *(["郑州-武汉", "冻肉", f"{t}t", "明天"] for t in (5, 6))]):
+            page.write_row(number, 0, row)
+        page.merge_range("E2:E3", -4, book.add_format({"num_format": '0"°F"'}))
+
+    assert [one.temp for one in read(workbook(fill)).require()] == [TempRange(-20, -20)] * 2
 
 
 def test_a_range_that_excel_took_for_a_sum_is_read_as_typed_and_dollars_as_dollars():

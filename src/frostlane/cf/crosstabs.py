@@ -27,6 +27,9 @@ def refuse_crosstab(users: pl.Series, items: pl.Series, *others: pl.Series, labe
         raise InputError(_ADVICE)
 
 
-def has_gaps(*columns: pl.Series) -> bool:
-    """Lists and files without a header are rows by convention. Only cells that say "unrated" speak against that."""
-    return any((column.cast(pl.Float64, strict=False) == 0).any() for column in columns)
+def has_gaps(*after_ids: pl.Series) -> bool:
+    """Lists and files without a header are rows by convention. Only cells that say "unrated" speak against that.
+
+    In the first two columns a 0 says nothing, since ids often start there.
+    """
+    return any((column.cast(pl.Float64, strict=False) == 0).any() for column in after_ids)

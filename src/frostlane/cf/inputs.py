@@ -62,7 +62,7 @@ class Columns(NamedTuple):
     shape: tuple[int, int] | None = None
     """Of a matrix, all of whose positions are ids, whether they hold ratings or not."""
     by_place: bool = False
-    """Whether a frame's column of items was taken for that from its place alone."""
+    """Whether a frame's columns of items and ratings were taken for those from their places alone."""
 
 
 def columns_of(data: Any, names: Mapping[str, str | None]) -> Columns:
@@ -101,8 +101,13 @@ def check_are_rows(data: Any, columns: Columns) -> None:
     others = [pl.Series(column) for column in (columns.values, columns.times) if column is not None]
     # A pandas pivot table has a name for its columns.
     pivoted = not isinstance(data, pl.LazyFrame) and getattr(getattr(data, "columns", None), "name", None) is not None
-    if not is_list or has_gaps(columns.items, *others):
+    if not is_list or has_gaps(*others):
         refuse_crosstab(columns.users, columns.items, *others, labelled=pivoted)
+
+
+def name_rows(headings: Mapping[str, str]) -> bool:
+    """Whether the headings, by role, rule out a table of users by items, in which they would be items' names."""
+    return any(bare_name(headings.get(role, "")) in COLUMN_NAMES[role] for role in ("item", "rating"))
 
 
 def _holds_columns(data: Mapping[Any, Any]) -> bool:
@@ -171,7 +176,7 @@ def _from_named(columns: Mapping[str, Any], names: Mapping[str, str | None]) -> 
         if spare:
             raise InputError(f'Is {spare[0]!r} the rating? Name it with rating=, or give rating="none" for likes.')
     chosen = [_plain(columns[picked[role]]) if role in picked else None for role in COLUMN_NAMES]
-    by_place = "item" not in named and bare_name(picked["item"]) not in COLUMN_NAMES["item"]
+    by_place = "item" not in named and not name_rows(picked)
     return _checked(*chosen)._replace(counted=bare_name(picked.get("rating", "")) in COUNT_NAMES, by_place=by_place)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from frostlane.errors import InputError
 from frostlane.intake.fields.quantities import WEIGHT
@@ -71,7 +72,7 @@ def find_header(table: Table, vocabulary: Vocabulary, mapping: Mapping[str, str]
         if letter in mapping
     }
     found = {letter: meaning(heading) for letter, heading in zip(table.columns, headings, strict=True)}
-    columns = _columns(dict(zip(table.columns, headings, strict=True)), found, chosen)
+    columns = _without_other_units(_columns(dict(zip(table.columns, headings, strict=True)), found, chosen))
     columns = [_with_unit_from_title(column, top[: height - 1]) for column in columns]
     body = table.cells.slice(height)
     samples = (body[column.letter].drop_nulls().first() or "" for column in columns)
@@ -92,6 +93,20 @@ def _stacked(upper: list[str], lower: list[str], vocabulary: Vocabulary) -> Iter
         group = above or group  # A name that is merged across columns is in the first of them.
         both = f"{group} {below}"
         yield above if not below else both if below != group and vocabulary.meaning(both) else below
+
+
+def _without_other_units(columns: list[Column]) -> list[Column]:
+    """Of several columns headed 单位 or 币种, only the one that follows the weight or the price is about it."""
+    following = {after.letter: one.field.name for one, after in pairwise(columns) if one.field}
+
+    def is_of_another(column: Column) -> bool:
+        rivals = [one for one in columns if one.field is column.field]
+        if not column.field or not column.field.unit_of or len(rivals) == 1:
+            return False
+        own = [one for one in rivals if following.get(one.letter) == column.field.unit_of]
+        return column not in own and bool(own or not column.sure)
+
+    return [Column(column.letter, column.heading) if is_of_another(column) else column for column in columns]
 
 
 def _with_unit_from_title(column: Column, titles: list[list[str]]) -> Column:

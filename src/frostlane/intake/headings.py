@@ -20,6 +20,7 @@ _LIKE_A_UNIT = re.compile(
     r"[每千万百吨斤克磅亩箱]|平[方米]|立方|华氏|美金|[美欧港日]元|港币|[$€£]"
     r"|(?<![a-z0-9])(?:per|k|000s?|thousands?|tons?|kgs?|lbs?|cwt|gal|m2|sqm|fahrenheit|usd|gbp|hkd|cad|aud)(?![a-z0-9])"
 )
+_AROUND_A_UNIT = re.compile("^(?:单位[:为是]?|in |最大)|(?<=吨)[位数]$|不?含纸?箱$")
 _BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
 
 
@@ -38,6 +39,8 @@ class Field:
     """The unit that ends the canonical heading."""
     adds_up: bool = False
     """A cell that is merged over several rows may be their total."""
+    unit_of: str = ""
+    """The field whose unit it gives. A sheet may have such a column after each of its figures."""
 
     @property
     def canonical(self) -> str:
@@ -117,7 +120,7 @@ def _bracketed_unit(heading: str) -> str:
     """What looks like a unit counts even if it is unknown, so that the figures below are refused and not misread."""
     notes = [note for note in _BRACKETS.findall(heading) if not re.match(r"例|如|e\.?g\b", note)]
     words = []
-    for part in (re.sub("^(?:单位:?|in )", "", part.strip()) for note in notes for part in re.split("[,;]", note)):
+    for part in (_AROUND_A_UNIT.sub("", part.strip()) for note in notes for part in re.split("[,;]", note)):
         words += [whole for whole in (part, part.replace(" ", "")) if is_unit(whole)][:1] or part.split()
     units = [word for word in words if is_unit(word)]
     unknown = (word for word in words if word not in units and may_hold_a_unit(word))

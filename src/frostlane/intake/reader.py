@@ -26,6 +26,8 @@ from frostlane.text import Text
 MOST_ROWS = 100_000
 MOST_SHEETS = 40
 DITTO = ("同上", "〃", "ditto")
+JOINED_BY = {"note": " ", "status": "\n"}
+"""The fields that a sheet may have in several columns."""
 
 
 def limits_for(most_rows: int) -> Limits:
@@ -122,7 +124,7 @@ def _header_problems(header: Header, kind: Kind[T]) -> Iterator[Problem]:
             yield Problem(Text("No column holds %(heading)s. Add it, or say which column it is.", heading=heading))
     claims = defaultdict(list)
     for column in header.columns:
-        if column.field and column.field.name != "note":
+        if column.field and column.field.name not in JOINED_BY:
             claims[column.field.name].append(column.label)
     for labels in claims.values():
         if len(labels) > 1:
@@ -137,6 +139,9 @@ def _with_shown_units(table: Table, header: Header) -> Table:
     for style, letter, rows in table.styled:
         if letter in numeric and (style.before or style.after):
             styles[letter] |= dict.fromkeys(rows, style)
+    for letter, first, last in table.merged:
+        if first in styles.get(letter, ()):
+            styles[letter] |= dict.fromkeys(range(first, last + 1), styles[letter][first])
 
     def shown(letter: str, by_row: dict[int, Style]) -> pl.Expr:
         text, number, rows = pl.col(letter), pl.col(letter).cast(pl.Float64, strict=False), list(by_row)
@@ -159,9 +164,9 @@ def _with_dittos_filled(table: Table, header: Header) -> Table:
 def _cells_by_field(table: Table, header: Header) -> pl.DataFrame:
     def cells(name: str, column: Column) -> pl.Expr:
         text = pl.col(column.letter)
-        if name == "note":
-            notes = [one.letter for one in header.columns if one.field is column.field]
-            text = pl.concat_str(notes, separator=" ", ignore_nulls=True)
+        if name in JOINED_BY:
+            letters = [one.letter for one in header.columns if one.field is column.field]
+            text = pl.concat_str(letters, separator=JOINED_BY[name], ignore_nulls=True)
         if column.field and column.field.holds != "text":
             text = pl.when(~text.str.to_lowercase().is_in(list(BLANKS))).then(text)
         return text.alias(name)

@@ -45,9 +45,9 @@ def with_layout_checked(rows: Iterable[Row], table: Table, header: Header, mappi
 def with_status_checked(rows: Iterable[Row], is_past: bool) -> Iterator[Row]:
     """A ledger also holds what was cancelled and what is done, and only a history wants the latter."""
     for row in rows:
-        status = row.cells.get("status")
-        if status and (_CALLED_OFF.fullmatch(status) or (not is_past and _OVER.fullmatch(status))):
-            row.skipped = Text("Its status is “%(status)s”.", status=status)
+        for status in row.cells.get("status", "").splitlines():
+            if _CALLED_OFF.fullmatch(status) or (not is_past and _OVER.fullmatch(status)):
+                row.skipped = Text("Its status is “%(status)s”.", status=status)
         yield row
 
 

@@ -13,7 +13,7 @@ import polars as pl
 
 from frostlane.cf.checks import DataWarning, check_choice
 from frostlane.cf.crosstabs import has_gaps, refuse_crosstab
-from frostlane.cf.inputs import COLUMN_NAMES, COUNT_NAMES, bare_name
+from frostlane.cf.inputs import COUNT_NAMES, bare_name, name_rows
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.reading import cells
 from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns, the_ratings_among
@@ -77,8 +77,8 @@ def read_ratings(
     reading = Reading(**options)
     sheet = _sheet_of(source, reading)
     rows = _rows_of(sheet, reading)
-    by_place = reading.item is None and bare_name(sheet.headings.get("item", "")) not in COLUMN_NAMES["item"]
-    if by_place and (sheet.headings or has_gaps(*rows.get_columns()[1:])):
+    by_place = reading.item is None and not name_rows(sheet.headings)
+    if by_place and (sheet.headings or has_gaps(*rows.get_columns()[2:])):
         refuse_crosstab(*rows)
     del sheet
     blanks = "delete" if any(rows.null_count().row(0)) else "error"

@@ -71,7 +71,7 @@ def parse_load_price(
 
 
 def require_yuan(currency: str) -> None:
-    if _YUAN.sub("", tidied(currency)).strip("()"):
+    if re.sub(r"[-/() ]|chinese|renminbi", "", _YUAN.sub("", tidied(currency))):
         raise _not_yuan(currency)
 
 

@@ -69,7 +69,7 @@ FIELDS = [
         "price", "money", "运费(元)", "总运费 价格 报价 总价 期望运费 rate freight", "金额 费用 amount", adds_up=True
     ),
     Field("unit_price", "money", "单价", "运价 运费单价"),
-    Field("currency", "words", "币种", "货币"),
+    Field("currency", "words", "币种", "货币", unit_of="price"),
     Field("store_from", "date", "入库日期", "入库 入库时间 storagefrom"),
     Field("store_to", "date", "出库日期", "出库 出库时间 storageto"),
     Field("whole_truck", "words", "整车", "是否整车 包车 是否包车 整车零担 ftl fulltruck"),

@@ -20,7 +20,7 @@ COMPANY = Field(
 )
 NOTE = Field("note", "text", "备注", "说明 备注说明 其他要求 特殊要求 notes remark remarks comment comments")
 STATUS = Field("status", "words", "状态", "订单状态 运单状态 货源状态 车源状态 orderstatus loadstatus")
-WEIGHT_UNIT = Field("weight_unit", "words", "重量单位", "", "单位 计量单位 unit units uom")
+WEIGHT_UNIT = Field("weight_unit", "words", "重量单位", "", "单位 计量单位 unit units uom", unit_of="weight")
 TEMPERATURE = [
     Field(
         "temp",

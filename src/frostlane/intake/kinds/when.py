@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from frostlane.intake.clues import MIDNIGHT
+from frostlane.intake.fields import Ambiguous
 from frostlane.intake.fields.times import has_no_day, parse_clock
 from frostlane.intake.fields.words import CHINESE_WEEK, ENGLISH_WEEKDAY
 from frostlane.intake.rows import Row
@@ -46,7 +47,7 @@ def read_window(
             text = _MIDNIGHT.sub("", text)
             row.assume(Text("Every time in its column is 00:00, so %(day)s is taken as the whole day.", day=text))
         elif name == whole and own_day and _BARE_HOURS.fullmatch(row.cells[name]):
-            text = f"{own_day} {row.cells[name]}点"
+            text = row.get(name, _hours_on, own_day, row.reading.columns[day].sure) or text
         start, end = row.get(name, row.reading.window, zone, _week_from(after, text), text=text) or (None, None)
         if start and own_day and not text.startswith(own_day) and row.reading.columns[day].sure:
             _check_same_day(row, name, start, row.get(day, row.reading.window, zone, text=own_day))
@@ -70,6 +71,14 @@ def _own_day(row: Row, name: str, zone: str) -> str:
     text = _MIDNIGHT.sub("", row.cells[name])
     days = row.get(name, row.reading.window, zone) if _DAY_NUMBER.fullmatch(text) else None
     return str(days[0].date()) if days else text
+
+
+def _hours_on(text: str, day: str, day_is_sure: bool) -> str:
+    """Beside a 日期 of 6-6, which may be the day of the order, 6-8 is either two hours or a day of the same month."""
+    first, _, second = text.partition("-")
+    if not day_is_sure and second.isdigit() and day.startswith(f"{first}-"):
+        raise Ambiguous.between(text, f"{text}点", f"{first}月{second}日")
+    return text if "月" in text else f"{day} {text.removesuffix('点')}点"
 
 
 def _check_same_day(row: Row, name: str, start: datetime, days: tuple[datetime, datetime] | None) -> None:
