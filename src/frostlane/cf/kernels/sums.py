@@ -70,10 +70,28 @@ def fetch_line(queries: Rows, row: int, entry: Any, against: Rows) -> None:
 
 
 @loop
+def _add_dense_lead(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
+    """Add a row's lines four at a time, in their order, for as long as all four are dense. Returns where it stopped."""
+    columns, places, at = queries.columns, lines.dense_places, queries.starts[row]
+    while len(lines.dense) and at + 4 <= queries.starts[row + 1]:
+        a, b, c, d = places[columns[at]], places[columns[at + 1]], places[columns[at + 2]], places[columns[at + 3]]
+        if min(a, b, c, d) < 0:
+            break
+        w, x = np.float64(queries.values[at]), np.float64(queries.values[at + 1])
+        y, z = np.float64(queries.values[at + 2]), np.float64(queries.values[at + 3])
+        p, q, r, s = lines.dense[a], lines.dense[b], lines.dense[c], lines.dense[d]
+        for other in span(0, len(p)):
+            totals[other] = totals[other] + w * p[other] + x * q[other] + y * r[other] + z * s[other]
+        at += 4
+    return int(at)
+
+
+@loop
 def add_products(queries: Rows, row: int, lines: Lines, totals: Array, uncached: bool) -> int:
-    """Add Σxy to `totals`. Returns the number of products. `uncached` lines are fetched ahead."""
-    against, work = lines.rows, 0
-    for entry in entries_of(queries, row):
+    """Add Σxy to `totals`. Returns at least the number of products. `uncached` lines are fetched ahead."""
+    against, rest = lines.rows, _add_dense_lead(queries, row, lines, totals)
+    work = int(rest - queries.starts[row]) * against.width
+    for entry in span(rest, queries.starts[row + 1]):
         if uncached:
             fetch_line(queries, row, entry, against)
         shared, x = queries.columns[entry], np.float64(queries.values[entry])
