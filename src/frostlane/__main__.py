@@ -1,4 +1,4 @@
-from frostlane.cli import main
+from frostlane.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,5 +1,7 @@
 """The `frostlane` command."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -46,3 +48,11 @@ def main(arguments: list[str] | None = None) -> None:
         for line in f"Error: {error}".split("\n"):
             note(line)
         sys.exit(2)
+
+
+def run() -> None:
+    """`main` in a process of its own."""
+    # Left alone, the collector takes a third of a short run to walk the libraries' objects: as they load, and at exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main()
