@@ -29,6 +29,11 @@ def topics(preview):
     return [question.topic for question in preview.open_questions]
 
 
+def test_a_small_whole_price_is_yuan_in_the_canonical_column():
+    assert cargo({"price": "10"}).price_fen == 1000
+    assert topics(read(sheet(price="1.2"))) == topics(read(sheet(运费="10"))) == ["small-price"]
+
+
 @pytest.mark.parametrize(
     ("title", "columns"),
     [

@@ -6,7 +6,13 @@ from datetime import date, datetime
 from frostlane.freight.goods import identify
 from frostlane.freight.listings import CHINA_ZONE, Cargo, TempRange
 from frostlane.intake.fields import parse_flag, parse_pallets, parse_volume, parse_weight
-from frostlane.intake.fields.money import LEAST_LIKELY_FEN, parse_load_price, parse_unit_price, require_yuan
+from frostlane.intake.fields.money import (
+    LEAST_LIKELY_FEN,
+    parse_load_price,
+    parse_money,
+    parse_unit_price,
+    require_yuan,
+)
 from frostlane.intake.headings import Field, Vocabulary
 from frostlane.intake.kinds import shared, stops, when
 from frostlane.intake.kinds.kind import Kind
@@ -140,7 +146,9 @@ def _temperature(row: Row, goods: str) -> TempRange | None:
 
 
 def _price(row: Row, *size: int | None) -> int | None:
-    price = shared.read_optional(row, "price", parse_load_price, *size)
+    # The canonical column is in yuan, and only a fraction such as 1.2 suggests otherwise.
+    in_yuan = row.cells.get("price", "").isdecimal() and row.reading.columns["price"].heading.lower() == "price"
+    price = shared.read_optional(row, "price", parse_money if in_yuan else parse_load_price, *size)
     if "price" not in row.cells:
         price = shared.read_optional(row, "unit_price", parse_unit_price, *size)
     if price is not None:
