@@ -2,6 +2,7 @@
 
 import pytest
 from django.utils import translation
+from playwright.sync_api import expect
 
 from frostlane.web.deals.models import Deal
 from tests.web.browser import PHONE
@@ -46,6 +47,21 @@ def rate(page, stars, comment):
     fill(page, comment=comment)
     press(page, "Send the rating")
     page.wait_for_selector(f"p:has-text('{comment}')")
+
+
+def test_a_usual_temperature_that_arrives_late_gives_way_to_typing(language, page_of, shipper):
+    desk, held = page_of(shipper, language), []
+    desk.goto("/cargo/new/")
+    desk.route("**/*q=beef", lambda route: held.append(route))
+    with desk.expect_request("**/*q=beef"):
+        desk.fill("[name=goods]", "beef")
+    desk.focus("[name=temp]")
+    while not held:
+        desk.wait_for_timeout(10)
+    held[0].continue_()
+    expect(desk.locator("[name=temp]")).to_have_value("0 ~ +4")
+    desk.keyboard.type("2")
+    assert desk.input_value("[name=temp]") == "2"
 
 
 def test_a_transport_deal(language, page_of, shipper, carrier, screenshot):

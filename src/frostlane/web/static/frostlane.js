@@ -61,7 +61,10 @@ async function complete({ target: input }) {
   if (input.value !== typed) return;
   input.list.replaceChildren(...items.map(({ value, label }) => new Option(label, value)));
   const other = input.form.elements[input.dataset.fills];
-  if (other && (!other.value || other.value === other.dataset.filled)) other.value = other.dataset.filled = fill ?? "";
+  if (!other || (other.value && other.value !== other.dataset.filled)) return;
+  other.value = other.dataset.filled = fill ?? "";
+  // Someone who has already moved there may be about to type, which should replace it.
+  if (other === document.activeElement) other.select();
 }
 document.addEventListener("input", complete);
 document.addEventListener("focusin", (event) => event.target.value === "" && complete(event));
