@@ -31,3 +31,9 @@ def goods_name(typed: str) -> Text | str:
 def plain_plate(plate: str) -> str:
     """豫A·12345, 豫a 12345 and 豫Ａ12345 are one truck."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", plate)).upper()
+
+
+def identifying_plate(plate: str) -> str:
+    """The plain plate, or "" if it has no digit: 待定 and "TBD" are typed for a plate not known yet."""
+    plain = plain_plate(plate)
+    return plain if any(map(str.isdigit, plain)) else ""

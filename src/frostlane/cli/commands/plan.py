@@ -85,15 +85,15 @@ def _check_target(out: Path, inputs: list[Path | None]) -> None:
 
 def _refuse_twins(trucks: "Sequence[Truck]") -> None:
     """One truck in two rows would be sent two ways at once."""
-    from frostlane.freight.names import plain_plate
+    from frostlane.freight.names import identifying_plate
 
     latest: dict[str, Truck] = {}
     for truck in sorted(trucks, key=lambda truck: truck.available_from):
-        plate = plain_plate(truck.plate)
+        plate = identifying_plate(truck.plate)
         if plate in latest and latest[plate].available_to > truck.available_from:
             twins = f"{latest[plate].id} and {truck.id}"
             raise InputError(f"Trucks {twins} both have the plate {truck.plate}, and their hours overlap. Keep one.")
-        if any(map(str.isdigit, plate)):
+        if plate:
             latest[plate] = truck
 
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from django.utils import timezone
 
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
-from frostlane.freight.names import plain_plate
+from frostlane.freight.names import identifying_plate, plain_plate
 from frostlane.web.accounts.models import Company
 from frostlane.web.batches import batches
 from frostlane.web.listings.models import KINDS, AnyListing
@@ -92,8 +92,8 @@ def _resembling(company: Company, kind: str, rows: Sequence[Listing]) -> list[in
 
 def _asset(listing: Listing) -> Hashable:
     """What tells a truck or a room where the sheet gives no id. Two loads may be alike in everything."""
-    if isinstance(listing, Truck) and any(map(str.isdigit, listing.plate)):  # 待定 is no plate.
-        return (plain_plate(listing.plate),)
+    if isinstance(listing, Truck) and (plate := identifying_plate(listing.plate)):
+        return (plate,)
     return (listing.location, listing.temp, listing.pallets) if isinstance(listing, Store) else None
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.freight import listings as domain
-from frostlane.freight.names import plain_plate
+from frostlane.freight.names import identifying_plate
 from frostlane.web.listings.models.assets import ColdRoom, Room, TruckBody, compartments_to_json
 from frostlane.web.listings.models.base import Listing, ListingQuerySet
 from frostlane.web.listings.models.places import Location
@@ -220,10 +220,9 @@ class Truck(Listing, TruckBody):
     def columns(cls, truck: domain.Truck, locations: Locations) -> dict[str, Any]:
         lows = [hold.temp.min_c for hold in truck.compartments]
         highs = [hold.temp.max_c for hold in truck.compartments]
-        plate = plain_plate(truck.plate)
+        plate = identifying_plate(truck.plate)
         return {
-            # 待定 and "TBD" are typed where a plate is not known yet, and name no truck.
-            "asset": f"plate:{plate}" if any(map(str.isdigit, plate)) else "",
+            "asset": f"plate:{plate}" if plate else "",
             "location": locations[truck.location],
             "heading_to": locations[truck.heading_to] if truck.heading_to else None,
             "compartments": compartments_to_json(truck.compartments),
