@@ -45,7 +45,7 @@ def pages(options: argparse.Namespace) -> None:
     launch.migrate()
     from benchmarks.planner.pages import measure
 
-    measure()
+    measure(options.loads)
 
 
 def main() -> None:
@@ -56,7 +56,7 @@ def main() -> None:
         run: "Run solvers on a folder of instances. Cases already in the results file are skipped.",
         report: "Print the results as a table.",
         market: "Plan a synthetic cold-chain market on every core, and print time, memory and loads placed.",
-        pages: "Time choosing, editing, exporting and booking a 1,000-load plan on the site.",
+        pages: "Time choosing, editing, exporting and booking a large plan on the site.",
     }
     parsers = {}
     for command, text in helps.items():
@@ -75,7 +75,8 @@ def main() -> None:
     parsers[run].add_argument("--only", default="*", help="a pattern for instance names")
     parsers[run].add_argument("--at-most", type=int, help="cases for each solver")
     parsers[run].add_argument("--jobs", type=int, default=1, help="cases at a time")
-    parsers[market].add_argument("--loads", type=int, default=1000)
+    for command in (market, pages):
+        parsers[command].add_argument("--loads", type=int, default=1000)
     parsers[market].add_argument("--trucks", type=int, default=300)
     parsers[market].add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

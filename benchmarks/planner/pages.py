@@ -20,7 +20,7 @@ from frostlane.web.listings import services as listings
 from frostlane.web.listings.models import Cargo
 from frostlane.web.plans import jobs, models, services
 
-LOADS, TRUCKS, OWN_LOADS = 1000, 300, 80_000
+OWN_LOADS = 80_000
 REPEATS, PLANS = 9, 3
 _TIMES = ("pickup_from", "pickup_to", "deliver_by", "available_from", "available_to")
 
@@ -44,8 +44,8 @@ def _post(user: User, values: Iterable[Any]) -> list[int]:
     return [row.pk for some in keyed for row in listings.post_many(user, user.company, some)]
 
 
-def _plan(seed: int) -> models.Plan:
-    market = markets.market(LOADS, TRUCKS, seed)
+def _plan(loads: int, seed: int) -> models.Plan:
+    market = markets.market(loads, loads * 3 // 10, seed)
     cargo = _post(_user("shipper", ships=True), market.cargo)
     fleet = (replace(truck, heading_to=truck.location) if truck.must_return else truck for truck in market.trucks)
     trucks = _post(_user("carrier", carries=True), fleet)
@@ -74,7 +74,7 @@ def _report(name: str, requests: Iterable[Callable[[], Any]]) -> None:
 def _time_choice() -> None:
     owner = _user("large shipper", ships=True)
     if not Cargo.objects.seeking_truck().filter(company=owner.company).exists():
-        _post(owner, markets.market(LOADS, 0).cargo * (OWN_LOADS // LOADS))
+        _post(owner, markets.market(1000, 0).cargo * (OWN_LOADS // 1000))
     get = _client(owner).get
     for name, query in (("all", ""), ("one lane", "?near=郑州&to=武汉"), ("a word that none has", "?q=absent")):
         _report(f"Choose among {OWN_LOADS:,} own loads: {name}", [partial(get, f"/plans/new/{query}")] * REPEATS)
@@ -88,28 +88,27 @@ def _time_editing(client: Client, plan: models.Plan) -> None:
         return client.get(url)
 
     def move(number: int) -> Any:
-        load, truck = trips[number].added[0], trips[number + REPEATS].truck
+        load, truck = trips[number].added[0], trips[(number + REPEATS) % len(trips)].truck
         return client.post(f"{url}change/", {"do": f"move {load}", f"to-{load}": truck}, follow=True)
 
+    whole = partial(client.get, f"/api/v1/plans/{plan.pk}")
     _report("A plan, the first time that a process shows it", [first_view] * REPEATS)
-    for name, path in {
-        "A plan": url,
-        "Driver sheets": f"{url}sheets/",
-        "Export to Excel": f"{url}export/",
-        "API: the whole plan": f"/api/v1/plans/{plan.pk}",
-    }.items():
+    for name, path in {"A plan": url, "Driver sheets": f"{url}sheets/", "Export to Excel": f"{url}export/"}.items():
         _report(name, [partial(client.get, path)] * REPEATS)
+    _report("API: the whole plan", [whole] * REPEATS)
     _report("Move a load, and the page that follows", [partial(move, number) for number in range(REPEATS)])
+    _report("After those moves: the first time that a process shows it", [first_view] * REPEATS)
+    _report("After those moves: the whole plan by API", [whole] * REPEATS)
 
 
-def measure() -> None:
+def measure(loads: int) -> None:
     client = _client(_user("dispatcher"))
     client.get("/plans/")
     children.load_kernels()
     print("| Request | Median ms | Queries |\n|---|---:|---:|")
-    _time_editing(client, _plan(0))
+    _time_editing(client, _plan(loads, 0))
     for action, name in (("book", "Book the plan"), ("offer", "Send it as offers")):
-        plans = [_plan(seed) for seed in range(PLANS)]
+        plans = [_plan(loads, seed) for seed in range(PLANS)]
         for plan in plans:
             client.get(plan.get_absolute_url())
         _report(name, [partial(client.post, f"{plan.get_absolute_url()}change/", {"do": action}) for plan in plans])

@@ -19,8 +19,10 @@ from frostlane.planning import (
     Result,
     Route,
     evaluate,
+    explain,
     from_json,
     move,
+    outline,
     sheet,
     solve,
     to_json,
@@ -288,14 +290,35 @@ def test_a_time_limit_ends_the_search_and_a_small_problem_ends_early(market):
     assert solve(problem([cargo("a")], [truck()]), Effort(seconds=3600, chains=1)).iterations == 2400
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_edit_that_reuses_an_earlier_result_reads_as_one_worked_out_afresh(seed):
+    rng, market = random.Random(seed), with_bookings_and_pins(markets.market(90, 16, seed, cities=3), seed)
+    earlier = solve(market, QUICK)
+    plan, reused, revised = earlier.plan, 0, 0
+    for load in rng.sample(market.cargo, 6):
+        to = rng.choice([None, rng.choice(market.trucks).id])
+        market, plan = market.pinned(load.id, to), move(market, plan, load.id, to)
+        afresh, edited = evaluate(market, plan), outline(market, plan, earlier)
+        explained = explain(market, plan, [left.cargo for left in edited.unplanned], earlier)
+        assert (edited.trips, explained) == (afresh.trips, afresh.unplanned)
+        reused += sum(any(left is old for old in earlier.unplanned) for left in explained)
+        revised += sum(left not in earlier.unplanned for left in explained)
+    assert reused and revised
+
+
 def test_problem_plan_and_result_survive_json(market):
     market = replace(market, real_distances=((WUHAN, CHANGSHA, 350_000),))
     result = solve(market, QUICK)
     assert result.unplanned
-    for value in (market, result.plan, result):
-        assert from_json(type(value), json.loads(json.dumps(to_json(value)))) == value
-    for damaged in ({"version": 2, "value": {}}, {"version": 1, "value": {"plan": 3}}):
-        with pytest.raises(InputError):
+    for value in (market, result.plan, result, result.trips[0]):
+        text = json.dumps(to_json(value))
+        assert from_json(type(value), json.loads(text)) == from_json(type(value), text) == value
+    for damaged, cause in [
+        ({"version": 2, "value": {}}, "later version"),
+        ("[", "not a plan"),
+        ({"version": 1, "value": {"plan": 3}}, "damaged"),
+    ]:
+        with pytest.raises(InputError, match=cause):
             from_json(Result, damaged)
 
 

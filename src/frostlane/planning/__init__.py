@@ -4,7 +4,7 @@ from frostlane.planning.evaluation import evaluate, move, outline
 from frostlane.planning.homeward import WayHome, ways_home
 from frostlane.planning.problem import Plan, PlannedStop, Problem, Route
 from frostlane.planning.reasons import explain
-from frostlane.planning.result import BASELINE, Footprint, LeftOut, Result, Share, Trip
+from frostlane.planning.result import BASELINE, Footprint, LeftOut, Outline, Result, Share, Trip, TripSummary
 from frostlane.planning.search import Effort
 from frostlane.planning.solver import Progress, load_kernels, solve
 from frostlane.planning.storing import from_json, to_json
@@ -14,6 +14,7 @@ __all__ = [
     "Effort",
     "Footprint",
     "LeftOut",
+    "Outline",
     "Plan",
     "PlannedStop",
     "Problem",
@@ -22,6 +23,7 @@ __all__ = [
     "Route",
     "Share",
     "Trip",
+    "TripSummary",
     "WayHome",
     "evaluate",
     "explain",

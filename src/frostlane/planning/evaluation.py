@@ -3,40 +3,41 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from frostlane.errors import InputError
 from frostlane.freight import costs, route
 from frostlane.freight.listings import Stop, Truck
 from frostlane.freight.packing import home_of
 from frostlane.freight.roads import Roads
 from frostlane.freight.schedules import Schedule
-from frostlane.planning.problem import Plan, Problem, Route, repeated
+from frostlane.planning.problem import Plan, Problem, Route, require_each_once, stops_by_truck
 from frostlane.planning.reasons import explain
-from frostlane.planning.result import Footprint, LeftOut, Result, Share, Trip
-from frostlane.text import Text
+from frostlane.planning.result import Footprint, LeftOut, Outline, Result, Share, Trip
 
 
 def evaluate(problem: Problem, plan: Plan) -> Result:
     """Times, loads, costs and broken rules of each trip, and why the other cargo is not on one."""
     result = outline(problem, plan)
-    return replace(result, unplanned=explain(problem, result, [left.cargo for left in result.unplanned]))
+    trips = tuple(trip for trip in result.trips if isinstance(trip, Trip))
+    return Result(plan=plan, trips=trips, unplanned=explain(problem, plan, [left.cargo for left in result.unplanned]))
 
 
-def outline(problem: Problem, plan: Plan, earlier: Result | None = None) -> Result:
+def outline(problem: Problem, plan: Plan, earlier: Outline | None = None) -> Outline:
     """As `evaluate`, but the cargo that is left out has no reasons yet.
 
-    Trips that are the same as in an `earlier` result for this problem are taken from it, so an edit takes little time.
+    Trips that are the same as in an `earlier` outline for this problem are taken from it, so an edit takes little time.
+    The others are each a whole `Trip`.
     """
-    roads, routes = problem.roads(), _stops_by_truck(problem, plan)
-    unchanged = {one.truck for one in set(earlier.plan.routes).intersection(plan.routes)} if earlier else set()
-    known = {trip.truck: trip for trip in earlier.trips if trip.truck in unchanged} if earlier else {}
+    require_each_once(plan)
+    changed = {one.truck for one in plan.changes_from(earlier.plan if earlier else Plan())}
+    known = {trip.truck: trip for trip in earlier.trips if trip.truck not in changed} if earlier else {}
+    roads, routes = problem.roads(), stops_by_truck(problem, (one for one in plan.routes if one.truck in changed))
     trips = tuple(
         known.get(truck.id) or _trip(truck, routes[truck.id], roads, problem)
         for truck in problem.trucks
-        if truck.id in routes
+        if truck.id in known or truck.id in routes
     )
-    planned = {stop.cargo.id for stops in routes.values() for stop in stops}
+    planned = {stop.cargo for one in plan.routes for stop in one.stops}
     unplanned = tuple(LeftOut(one.id, ()) for one in problem.cargo if one.id not in planned)
-    return Result(plan=plan, trips=trips, unplanned=unplanned)
+    return Outline(plan=plan, trips=trips, unplanned=unplanned)
 
 
 def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> Plan:
@@ -46,12 +47,10 @@ def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> P
     what that breaks.
     """
     cargo = problem.cargo_by_id(cargo_id)
-    routes = _stops_by_truck(problem, plan)
-    changed = {
-        id: tuple(stop for stop in stops if stop.cargo.id != cargo_id)
-        for id, stops in routes.items()
-        if any(stop.cargo.id == cargo_id for stop in stops)
-    }
+    require_each_once(plan)
+    carriers = {one.truck for one in plan.routes for stop in one.stops if stop.cargo == cargo_id}
+    routes = stops_by_truck(problem, (one for one in plan.routes if one.truck in carriers or one.truck == truck_id))
+    changed = {id: tuple(stop for stop in routes[id] if stop.cargo.id != cargo_id) for id in carriers}
     if truck_id is not None:
         truck = problem.truck_by_id(truck_id)
         loaded = replace(truck, stops=(routes | changed).get(truck_id, truck.stops))
@@ -59,26 +58,6 @@ def move(problem: Problem, plan: Plan, cargo_id: str, truck_id: str | None) -> P
     after = {one.truck: one for one in plan.routes} | {id: Route.of(id, stops) for id, stops in changed.items()}
     used = (truck for truck in problem.trucks if truck.id in after and len(after[truck.id].stops) > len(truck.stops))
     return Plan(tuple(after[truck.id] for truck in used))
-
-
-def _stops_by_truck(problem: Problem, plan: Plan) -> dict[str, tuple[Stop, ...]]:
-    if twice := repeated(one.truck for one in plan.routes):
-        raise InputError(Text("Truck %(truck)s is there twice.", truck=twice[0]))
-    if twice := repeated(stop.cargo for one in plan.routes for stop in one.stops if stop.action == "pickup"):
-        raise InputError(Text("Cargo %(cargo)s is there twice, or is booked already.", cargo=twice[0]))
-    open_cargo, trucks = {one.id: one for one in problem.to_carry}, {one.id: one for one in problem.trucks}
-    routes = {}
-    for one in plan.routes:
-        truck = trucks.get(one.truck) or problem.truck_by_id(one.truck)
-        booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
-        stops = tuple(
-            booked.get((stop.cargo, stop.action))
-            or Stop(open_cargo.get(stop.cargo) or problem.cargo_by_id(stop.cargo), stop.action, stop.compartment)
-            for stop in one.stops
-        )
-        if stops != truck.stops:
-            routes[one.truck] = stops
-    return routes
 
 
 def _footprint(truck: Truck, distance_m: int, roads: Roads) -> Footprint:
@@ -100,6 +79,7 @@ def _trip(truck: Truck, stops: tuple[Stop, ...], roads: Roads, problem: Problem)
     shares = zip(cargo, fractions, parts, _alone(truck, schedule, roads), strict=True)
     return Trip(
         truck=truck.id,
+        feasible=schedule.feasible,
         schedule=schedule,
         total=total,
         shares=tuple(

@@ -40,8 +40,9 @@ class Problem:
             raise InputError(Text("Cargo %(cargo)s is there twice, or is booked already.", cargo=twice[0]))
         if twice := repeated(truck.id for truck in self.trucks):
             raise InputError(Text("Truck %(truck)s is there twice.", truck=twice[0]))
-        for cargo_id, truck_id in self.pins.items():
+        for cargo_id in set(self.pins).difference(one.id for one in self.to_carry):
             self.cargo_by_id(cargo_id)
+        for truck_id in set(self.pins.values()).difference(truck.id for truck in self.trucks):
             self.truck_by_id(truck_id)
 
     @property
@@ -96,3 +97,37 @@ class Route:
 class Plan:
     routes: tuple[Route, ...] = ()
     """Of the trucks that get any open cargo."""
+
+    def changes_from(self, earlier: "Plan") -> tuple[Route, ...]:
+        """The routes that differ. A truck that is no longer used has one without stops."""
+        before, after = ({route.truck: route for route in plan.routes} for plan in (earlier, self))
+        emptied = (Route(truck, ()) for truck in before if truck not in after)
+        return *emptied, *(route for truck, route in after.items() if route != before.get(truck))
+
+    def with_changes(self, changes: Iterable[Route]) -> "Plan":
+        routes = {route.truck: route for route in (*self.routes, *changes)}
+        return Plan(tuple(route for route in routes.values() if route.stops))
+
+
+def require_each_once(plan: Plan) -> None:
+    if twice := repeated(one.truck for one in plan.routes):
+        raise InputError(Text("Truck %(truck)s is there twice.", truck=twice[0]))
+    if twice := repeated(stop.cargo for one in plan.routes for stop in one.stops if stop.action == "pickup"):
+        raise InputError(Text("Cargo %(cargo)s is there twice, or is booked already.", cargo=twice[0]))
+
+
+def stops_by_truck(problem: Problem, named: Iterable[Route]) -> dict[str, tuple[Stop, ...]]:
+    """The stops that some routes name, for each truck to which they add any."""
+    open_cargo, trucks = {one.id: one for one in problem.to_carry}, {one.id: one for one in problem.trucks}
+    routes = {}
+    for one in named:
+        truck = trucks.get(one.truck) or problem.truck_by_id(one.truck)
+        booked = {(stop.cargo.id, stop.action): stop for stop in truck.stops}
+        stops = tuple(
+            booked.get((stop.cargo, stop.action))
+            or Stop(open_cargo.get(stop.cargo) or problem.cargo_by_id(stop.cargo), stop.action, stop.compartment)
+            for stop in one.stops
+        )
+        if stops != truck.stops:
+            routes[one.truck] = stops
+    return routes

@@ -1,19 +1,20 @@
 """Why a cargo is not in a plan."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from frostlane.freight import costs, route
 from frostlane.freight.kernels.layout import Records
-from frostlane.freight.listings import Cargo, Stop, Truck
+from frostlane.freight.listings import Cargo, Truck
 from frostlane.freight.packing import Atlas, Fleet, name_of, pack_cargo
 from frostlane.freight.rules import Violation
 from frostlane.planning.kernels.tables import nearest_truck
 from frostlane.planning.market import extra_distances, rates
-from frostlane.planning.problem import Problem
-from frostlane.planning.result import LeftOut, Result
+from frostlane.planning.problem import Plan, Problem, stops_by_truck
+from frostlane.planning.result import LeftOut, Outline
 from frostlane.text import Text
 
 _NO_TRUCK = Violation("no_truck", 1, "truck", Text("There are no trucks to plan with."))
@@ -32,63 +33,100 @@ class _Offers:
         self._per_m_fen, self._opening_fen = rates(trucks, problem.rules)
         self.extra_m = extra_distances(atlas.network, self._fleet.routes, len(trucks), packed)
 
-    def refusal(self, index: int, slots: Records) -> Iterator[Violation]:
-        """From the truck that comes nearest, among some that cannot take a cargo."""
-        atlas = self._fleet.atlas
-        truck = self._trucks[nearest_truck(atlas.network, self._fleet.routes, slots, self._packed[index])]
-        answer = route.insert(self._cargo[index], truck, atlas.roads, self._now)
+    def nearest(self, index: int, slots: Records) -> int:
+        """The one that comes nearest, among some trucks that cannot take a cargo."""
+        return nearest_truck(self._fleet.atlas.network, self._fleet.routes, slots, self._packed[index])
+
+    def refusal(self, index: int, slot: int) -> Iterator[Violation]:
+        truck = self._trucks[slot]
+        answer = route.insert(self._cargo[index], truck, self._fleet.atlas.roads, self._now)
         for violation in answer.violations if isinstance(answer, route.Refusal) else ():
             yield replace(violation, text=Text("%(truck)s: %(reason)s", truck=name_of(truck), reason=violation.text))
 
-    def cheapest(self, index: int, slots: Records) -> Violation:
-        """From the cheapest of some trucks that can take a cargo."""
+    def cheapest(self, index: int, slots: Records) -> tuple[int, Violation]:
+        """The cheapest of some trucks that can take a cargo, and its offer."""
         offers = self._opening_fen[slots] + self._per_m_fen[slots] * self.extra_m[index, slots]
-        cost_fen, slot = round(offers.min()), slots[offers.argmin()]
-        price_fen, values = (
-            self._cargo[index].price_fen,
-            {"truck": name_of(self._trucks[slot]), "cost": costs.yuan(cost_fen)},
-        )
-        if price_fen is None or price_fen > cost_fen:
-            return Violation(
-                "not_chosen", 0, "fen", Text("%(truck)s could still take it, for ¥%(cost)s more.", **values)
-            )
-        text = Text(
-            "It pays ¥%(price)s, and would cost ¥%(cost)s on the cheapest truck, %(truck)s.",
-            price=costs.yuan(price_fen),
-            **values,
-        )
-        return Violation("unprofitable", cost_fen - price_fen, "fen", text)
+        slot = int(slots[offers.argmin()])
+        return slot, _offer(self._cargo[index], self._trucks[slot], round(offers.min()))
 
 
-def explain(problem: Problem, result: Result, cargo_ids: Sequence[str]) -> tuple[LeftOut, ...]:
-    """Why these loads are not in the plan."""
+def _offer(cargo: Cargo, truck: Truck, cost_fen: int) -> Violation:
+    values = {"truck": name_of(truck), "cost": costs.yuan(cost_fen)}
+    if cargo.price_fen is None or cargo.price_fen > cost_fen:
+        return Violation("not_chosen", 0, "fen", Text("%(truck)s could still take it, for ¥%(cost)s more.", **values))
+    text = Text(
+        "It pays ¥%(price)s, and would cost ¥%(cost)s on the cheapest truck, %(truck)s.",
+        price=costs.yuan(cargo.price_fen),
+        **values,
+    )
+    return Violation("unprofitable", cost_fen - cargo.price_fen, "fen", text)
+
+
+class _Inquiry:
+    """Some cargo put to some trucks, both as they were before the plan and as the plan loads them."""
+
+    def __init__(self, problem: Problem, plan: Plan, cargo: Sequence[Cargo], trucks: Sequence[Truck]):
+        self._cargo, self._trucks, self._pins = cargo, trucks, problem.pins
+        self._slots = {truck.id: slot for slot, truck in enumerate(trucks)}
+        atlas = Atlas(problem.roads())
+        packed = pack_cargo(cargo, atlas)
+        self._before = _Offers(trucks, cargo, packed, atlas, problem)
+        # As in the search, a truck that cannot take a cargo by itself cannot with others, so it need not be loaded.
+        able = {truck.id for truck in compress(trucks, np.isfinite(self._before.extra_m).any(axis=0))}
+        routes = stops_by_truck(problem, (one for one in plan.routes if one.truck in able))
+        loaded = [replace(truck, stops=routes[truck.id]) if truck.id in routes else truck for truck in trucks]
+        self._after = _Offers(loaded, cargo, packed, atlas, problem)
+
+    def left_out(self, index: int, among: Collection[str] = (), known: LeftOut | None = None) -> LeftOut:
+        """A cargo that some truck could have taken is told what in the plan is in its way; any other, what none has.
+
+        It is put only to the trucks that it is `among`, if any are given. What is `known` is not worded again.
+        """
+        id, before, after = self._cargo[index].id, self._before, self._after
+        among = [self._pins[id]] if id in self._pins else among
+        slots = np.sort([self._slots[truck] for truck in among]) if among else np.arange(len(self._trucks))
+        able = np.isfinite(before.extra_m[index, slots])
+        fits = able & np.isfinite(after.extra_m[index, slots])
+        blocked = able & ~fits
+        offers = dict([after.cheapest(index, slots[fits])] if fits.any() else [])
+        if blocked.any() and not any(offer.code == "not_chosen" for offer in offers.values()):
+            refusers = {after.nearest(index, slots[blocked]): after}
+        else:
+            refusers = {} if offers else {before.nearest(index, slots): before}
+        named = () if id in self._pins else tuple(self._trucks[slot].id for slot in (*offers, *refusers))
+        if known and known.trucks == named:
+            return known
+        refusals = (reason for slot, fleet in refusers.items() for reason in fleet.refusal(index, slot))
+        return LeftOut(id, (*offers.values(), *refusals), named)
+
+
+def explain(
+    problem: Problem, plan: Plan, cargo_ids: Sequence[str], earlier: Outline | None = None
+) -> tuple[LeftOut, ...]:
+    """Why these loads are not in the plan. The reasons in an `earlier` result for this problem spare most work."""
     wanted = set(cargo_ids)
     cargo = [one for one in problem.to_carry if one.id in wanted]
-    reasons: dict[str, tuple[Violation, ...]] = dict.fromkeys(cargo_ids, (_STORAGE_ONLY,))
+    found = {id: LeftOut(id, (_STORAGE_ONLY,)) for id in wanted.difference(one.id for one in cargo)}
     if not problem.trucks:
-        reasons |= {one.id: (_NO_TRUCK,) for one in cargo}
-    elif cargo:
-        reasons |= _reasons(problem, {trip.truck: trip.stops for trip in result.trips}, cargo)
-    return tuple(LeftOut(id, reasons[id]) for id in cargo_ids)
+        found |= {one.id: LeftOut(one.id, (_NO_TRUCK,)) for one in cargo}
+    if earlier:
+        found |= _revised(problem, plan, cargo, earlier)
+    if rest := [one for one in cargo if one.id not in found]:
+        inquiry = _Inquiry(problem, plan, rest, problem.trucks)
+        found |= {one.id: inquiry.left_out(index) for index, one in enumerate(rest)}
+    return tuple(found[id] for id in cargo_ids)
 
 
-def _reasons(
-    problem: Problem, routes: Mapping[str, tuple[Stop, ...]], cargo: Sequence[Cargo]
-) -> dict[str, tuple[Violation, ...]]:
-    """A cargo that some truck could have taken is told what in the plan is in its way; any other, what no truck has."""
-    atlas = Atlas(problem.roads())
-    packed = pack_cargo(cargo, atlas)
-    before = _Offers(problem.trucks, cargo, packed, atlas, problem)
-    loaded = [replace(truck, stops=routes.get(truck.id, truck.stops)) for truck in problem.trucks]
-    after = _Offers(loaded, cargo, packed, atlas, problem)
-    truck_ids = np.array([truck.id for truck in problem.trucks], object)
-    found = {}
-    for index, one in enumerate(cargo):
-        allowed = truck_ids == problem.pins[one.id] if one.id in problem.pins else np.ones(len(truck_ids), bool)
-        fits = allowed & np.isfinite(after.extra_m[index])
-        blocked = allowed & np.isfinite(before.extra_m[index]) & ~fits
-        reasons = [after.cheapest(index, np.flatnonzero(fits))] if fits.any() else []
-        if blocked.any() and not any(reason.code == "not_chosen" for reason in reasons):
-            reasons += after.refusal(index, np.flatnonzero(blocked))
-        found[one.id] = tuple(reasons or before.refusal(index, np.flatnonzero(allowed)))
-    return found
+def _revised(problem: Problem, plan: Plan, cargo: Sequence[Cargo], earlier: Outline) -> dict[str, LeftOut]:
+    """The reasons of the cargo whose nearest trucks are as they were: only a truck that has changed can come nearer."""
+    changed = {one.truck for one in plan.changes_from(earlier.plan)}
+    known = {left.cargo: left for left in earlier.unplanned if left.trucks and changed.isdisjoint(left.trucks)}
+    cargo = [one for one in cargo if one.id in known and one.id not in problem.pins]
+    if not cargo:
+        return {}
+    asked = changed.union(*(known[one.id].trucks for one in cargo))
+    inquiry = _Inquiry(problem, plan, cargo, [truck for truck in problem.trucks if truck.id in asked])
+    return {
+        one.id: inquiry.left_out(index, changed.union(known[one.id].trucks), known[one.id])
+        for index, one in enumerate(cargo)
+    }

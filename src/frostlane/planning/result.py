@@ -1,5 +1,6 @@
 """What a plan comes to. Costs and emissions are estimates."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from frostlane.freight.listings import Stop
@@ -26,6 +27,10 @@ class Footprint:
         return self + Footprint(-other.distance_m, -other.cost_fen, -other.co2e_g)
 
 
+def _summed(footprints: Iterable[Footprint]) -> Footprint:
+    return Footprint(*map(sum, zip(*((one.distance_m, one.cost_fen, one.co2e_g) for one in footprints), strict=True)))
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Share:
     """One load's part of a trip, by its mass times its own direct distance."""
@@ -40,10 +45,11 @@ class Share:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Trip:
+class TripSummary:
+    """A trip without its schedule, which is nine tenths of its size."""
+
     truck: str
-    schedule: Schedule
-    """Its violations are those that the plan causes."""
+    feasible: bool
     total: Footprint
     """Of the whole trip, with its booked stops and empty legs."""
     shares: tuple[Share, ...]
@@ -53,16 +59,22 @@ class Trip:
     """Beyond what the truck would have spent anyway, on its booked stops or on a way home that it must drive."""
 
     @property
-    def stops(self) -> tuple[Stop, ...]:
-        return tuple(visit.stop for visit in self.schedule.visits)
-
-    @property
     def added(self) -> tuple[str, ...]:
         return tuple(share.cargo for share in self.shares if not share.booked)
 
     @property
     def saving(self) -> Footprint:
-        return sum((share.alone for share in self.shares), Footprint()) - self.total
+        return _summed(share.alone for share in self.shares) - self.total
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trip(TripSummary):
+    schedule: Schedule
+    """Its violations are those that the plan causes."""
+
+    @property
+    def stops(self) -> tuple[Stop, ...]:
+        return tuple(visit.stop for visit in self.schedule.visits)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +82,8 @@ class LeftOut:
     cargo: str
     reasons: tuple[Violation, ...]
     """From the trucks that come nearest to taking it. Each sentence names its truck."""
+    trucks: tuple[str, ...] = ()
+    """The ids of those trucks, unless a pin left no choice."""
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -77,16 +91,16 @@ class LeftOut:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Result:
+class Outline:
+    """Enough of a result for its totals and for editing it. Cargo that is left out may lack its reasons."""
+
     plan: Plan
-    trips: tuple[Trip, ...]
+    trips: tuple[TripSummary, ...]
     unplanned: tuple[LeftOut, ...]
-    iterations: int = 0
-    interrupted: bool = False
 
     @property
     def feasible(self) -> bool:
-        return all(trip.schedule.feasible for trip in self.trips)
+        return all(trip.feasible for trip in self.trips)
 
     @property
     def loads(self) -> int:
@@ -94,12 +108,12 @@ class Result:
 
     @property
     def total(self) -> Footprint:
-        return sum((trip.total for trip in self.trips), Footprint())
+        return _summed(trip.total for trip in self.trips)
 
     @property
     def saving(self) -> Footprint:
         """See `BASELINE`."""
-        return sum((trip.saving for trip in self.trips), Footprint())
+        return _summed(share.alone for trip in self.trips for share in trip.shares) - self.total
 
     @property
     def revenue_fen(self) -> int:
@@ -109,3 +123,14 @@ class Result:
     def profit_fen(self) -> int:
         """What planning maximises, once pinned cargo and cargo without a price are aboard."""
         return self.revenue_fen - sum(trip.added_cost_fen for trip in self.trips)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result(Outline):
+    trips: tuple[Trip, ...]
+    iterations: int = 0
+    interrupted: bool = False
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(plan=self.plan, trips=self.trips, unplanned=self.unplanned)

@@ -1,37 +1,49 @@
 """Problems, plans and results as JSON, to be stored or handed to a worker."""
 
 import functools
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from frostlane.errors import InputError
 from frostlane.planning.problem import Plan, Problem
-from frostlane.planning.result import Result
+from frostlane.planning.result import Outline, Result, Trip
 from frostlane.text import Text
 
-FORMAT_VERSION = 1
-Value = TypeVar("Value", Problem, Plan, Result)
+FormatVersion = Literal[1]
+(FORMAT_VERSION,) = get_args(FormatVersion)
+Value = TypeVar("Value", Problem, Plan, Outline, Result, Trip)
 
 
 @functools.cache
-def _adapter(kind: type) -> Any:
+def _stored_form(kind: type) -> Any:
     # Imported late: it takes longer than planning a small board.
-    from pydantic import TypeAdapter
+    from pydantic import create_model
 
-    return TypeAdapter(kind)
+    return create_model("Stored", version=(FormatVersion, ...), value=(kind, ...))
 
 
-def to_json(value: Problem | Plan | Result) -> dict[str, Any]:
+def load_formats() -> None:
+    """Build the decoders now, so that the first stored plan does not wait for them."""
+    for kind in (Problem, Plan, Outline, Trip):
+        _stored_form(kind)
+
+
+def to_json(value: Problem | Plan | Outline | Trip) -> dict[str, Any]:
     """Times keep their instant and their offset from UTC. Sentences can still be translated afterwards."""
     kind: type = type(value)
-    return {"version": FORMAT_VERSION, "value": _adapter(kind).dump_python(value, mode="json")}
+    data: dict[str, Any] = _stored_form(kind)(version=FORMAT_VERSION, value=value).model_dump(mode="json")
+    return data
 
 
-def from_json(kind: type[Value], data: dict[str, Any]) -> Value:
-    if data.get("version") != FORMAT_VERSION:
-        raise InputError(Text("This plan was stored by a later version of Frostlane, or is not a plan."))
+def from_json(kind: type[Value], data: dict[str, Any] | str) -> Value:
+    """From what `to_json` gave or, more quickly, from its text."""
+    from pydantic import ValidationError
+
     any_kind: type = kind
+    form = _stored_form(any_kind)
     try:
-        value: Value = _adapter(any_kind).validate_python(data.get("value"))
-    except ValueError as error:
+        value: Value = (form.model_validate_json(data) if isinstance(data, str) else form.model_validate(data)).value
+    except ValidationError as error:
+        if error.errors()[0]["loc"] in ((), ("version",)):
+            raise InputError(Text("This plan was stored by a later version of Frostlane, or is not a plan.")) from None
         raise InputError(Text("This stored plan is damaged: %(cause)s", cause=str(error))) from None
     return value

@@ -8,7 +8,7 @@ from frostlane.freight.listings import TempRange
 from frostlane.web.deals import booking, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services as listings
-from frostlane.web.plans import jobs, services, views
+from frostlane.web.plans import jobs, models, services, views
 from frostlane.web.plans.models import Plan
 from frostlane.web.refusals import Refusal
 from tests.web.builders import at, cargo, posted, truck
@@ -189,6 +189,32 @@ def test_an_edited_plan_reads_as_if_it_were_worked_out_afresh(dispatcher, board)
         plan = fresh(plan)
         afresh = planning.evaluate(plan.problem, expected)
         assert (plan.result.trips, plan.result.unplanned, plan.loads) == (afresh.trips, afresh.unplanned, afresh.loads)
+
+
+def test_a_page_reads_only_the_trips_that_it_shows(client_of, dispatcher, shipper, carrier, monkeypatch):
+    monkeypatch.setattr(views, "TRIPS_PER_PAGE", 2)
+    loads = [posted(shipper, cargo(whole_truck=True, price_fen=None)) for _ in range(3)]
+    plan = planned(dispatcher, (loads, [posted(carrier, truck()) for _ in loads]))
+    page = client_of(dispatcher).get(plan.get_absolute_url())
+    assert "3 / 3" in page.text
+    assert list(plan._searched.trips.values()) == [shown["trip"] for shown in page.context["trips"]]
+    assert len(plan._searched.trips) == 2
+
+
+def test_a_request_that_a_new_search_overtakes_does_not_mix_the_two(dispatcher, board):
+    plan = planned(dispatcher, board)
+    summaries = plan.outline.trips
+    services.plan_again(fresh(plan))
+    assert solved(plan).result.trips
+    assert refusal_code(plan.whole, summaries) == "edited_meanwhile"
+
+
+def test_an_old_plan_is_removed_with_its_trips(dispatcher, board):
+    planned(dispatcher, board)
+    Plan.objects.update(created_at=at(-40, 0))
+    assert models.StoredTrip.objects.exists()
+    jobs.tidy()
+    assert not Plan.objects.exists() and not models.StoredTrip.objects.exists()
 
 
 def test_typed_prices_outlast_other_edits(client_of, shipper, board):

@@ -1,16 +1,13 @@
 """What is in use and still for sale in a truck or store. Legs and spells tell outsiders how much, never whose."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import groupby
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from frostlane.freight import storage
 from frostlane.freight.listings import Compartment, Place, Store, TempRange, Truck
-from frostlane.freight.schedules import Load, Schedule, loads_after, place_of
-from frostlane.web.contacts import mask
+from frostlane.freight.schedules import Load, loads_after, place_of
 
 
 @dataclass(frozen=True)
@@ -59,18 +56,6 @@ def _leg(start: Place, end: Place | None, number: int, hold: Compartment, load: 
     free_kg = free(hold.payload_kg, load.weight_kg) or 0
     sizes = free_kg, free(hold.volume_l, load.volume_l), free(hold.pallets, load.pallets)
     return Leg(start, end, number, hold.payload_kg - free_kg, *sizes, load.temp or hold.temp)
-
-
-def stop_rows(truck: Truck, schedule: Schedule, notes: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Each visit, with its cargo's note and every compartment beside what it holds on the leg that follows."""
-    return [
-        {
-            "visit": visit,
-            "note": mask(notes.get(visit.stop.cargo.id, "")),
-            "holds": list(zip(truck.compartments, visit.loads, strict=True)),
-        }
-        for visit in schedule.visits
-    ]
 
 
 def spells(store: Store, now: datetime) -> list[Spell]:

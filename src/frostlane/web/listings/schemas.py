@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 from ninja import Schema
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from frostlane.errors import InputError
 from frostlane.freight import listings as domain
@@ -172,7 +172,10 @@ class StoreIn(ListingIn, RoomTerms, _Temperatures):
         return domain.Store(id=self.reference, location=_find(self.location), temp=self.temp(), **values)
 
 
-class PlaceOut(Schema):
+class PlaceOut(BaseModel):
+    # A plan has thousands of places, and a `Schema` reads each field through Python.
+    model_config = ConfigDict(from_attributes=True)
+
     name: str
     lat: float
     lon: float

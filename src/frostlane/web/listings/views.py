@@ -19,6 +19,7 @@ from frostlane.web.accounts.access import SignedIn
 from frostlane.web.listings import assets, capacity, prefill, reference, services
 from frostlane.web.listings.forms import FORMS, TypedForm
 from frostlane.web.listings.models import AnyListing, Room, Vehicle
+from frostlane.web.listings.stop_table import StopTable
 from frostlane.web.refusals import Refusal
 
 
@@ -34,7 +35,7 @@ def detail(request: SignedIn, kind: str, pk: int) -> HttpResponse:
     if mine and isinstance(terms, domain.Truck) and any(not stop.done_at for stop in terms.stops):
         schedule = route.schedule(terms, reference.current().roads, timezone.now())
         notes = {stop.cargo.id: stop.cargo.note for stop in terms.stops}
-        context |= {"schedule": schedule, "stops": capacity.stop_rows(terms, schedule, notes)}
+        context |= {"schedule": schedule, "stops": StopTable(notes).rows(terms, schedule)}
     return render(request, f"listings/{kind}.html", context)
 
 

@@ -1,22 +1,22 @@
 """A plan's result, arranged for its page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
-from functools import cache
+from functools import cache, cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
-from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from frostlane.freight.listings import Cargo, Place, Truck
 from frostlane.freight.roads import unit_vector
 from frostlane.freight.schedules import Schedule
-from frostlane.planning import Trip
+from frostlane.planning import LeftOut, Trip
 from frostlane.web import drawing
-from frostlane.web.listings.capacity import stop_rows
 from frostlane.web.listings.forms.typed import number_text
+from frostlane.web.listings.stop_table import StopTable
 from frostlane.web.plans.models import Plan
 from frostlane.web.plans.services import prices_fen
 from frostlane.web.wording import metres, place_name, tonnes
@@ -25,10 +25,13 @@ _TRUCKS_OFFERED = 20
 _MOST_DAYS_MARKED = 10
 
 
-def truck_label(truck: Truck) -> str:
+def _body(length_cm: int | None, payload_kg: int) -> str:
+    return f"{metres(length_cm)} {tonnes(payload_kg)}" if length_cm else tonnes(payload_kg)
+
+
+def truck_label(truck: Truck, body: Callable[[int | None, int], str] = _body) -> str:
     """It starts with what the planner's sentences call the truck."""
-    body = f"{metres(truck.length_cm)} " if truck.length_cm else ""
-    return f"{truck.plate or f'#{truck.id}'} · {place_name(truck.location)} · {body}{tonnes(truck.payload_kg)}"
+    return f"{truck.plate or f'#{truck.id}'} · {place_name(truck.location)} · {body(truck.length_cm, truck.payload_kg)}"
 
 
 def drawn(truck: Truck, schedule: Schedule, *, homeward: bool = False) -> drawing.Route:
@@ -45,13 +48,18 @@ class Axis:
     start: datetime
     end: datetime
 
+    @cached_property
+    def _seconds(self) -> tuple[float, float]:
+        return self.start.timestamp(), self.end.timestamp() - self.start.timestamp()
+
     @classmethod
     def over(cls, trips: Sequence[Trip]) -> "Axis":
         start = min(trip.schedule.leaves_at for trip in trips)
         return cls(start, max(start + timedelta(hours=1), *(trip.schedule.finishes_at for trip in trips)))
 
     def at(self, moment: datetime) -> float:
-        return (moment.timestamp() - self.start.timestamp()) / (self.end.timestamp() - self.start.timestamp())
+        start_s, length_s = self._seconds
+        return (moment.timestamp() - start_s) / length_s
 
     def span(self, start: datetime, end: datetime) -> str:
         return f"left: {self.at(start):.2%}; width: {self.at(end) - self.at(start):.2%}"
@@ -76,15 +84,16 @@ class Axis:
 
 
 class Display:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.problem, self.prices = plan, plan.problem, prices_fen(plan)
+    def __init__(self, plan: Plan, trips: Sequence[Trip]) -> None:
+        self.plan, self.problem, self.trips, self.prices = plan, plan.problem, trips, prices_fen(plan, trips)
         self.trucks = {truck.id: truck for truck in self.problem.trucks}
         self.cargo = {cargo.id: cargo for cargo in self.problem.cargo}
         self._positions = np.array([unit_vector(truck.location) for truck in self.problem.trucks])
         self._options_near, self._option = cache(self._nearest_as_options), cache(self._as_option)
+        self._stops, self._body = StopTable({}), cache(_body)
 
-    def overview(self, trips: Sequence[Trip]) -> dict[str, Any]:
-        if not trips:
+    def overview(self) -> dict[str, Any]:
+        if not (trips := self.trips):
             return {}
         axis = Axis.over(trips)
         return {
@@ -93,7 +102,12 @@ class Display:
             "trips": [self._trip(trip, number, axis) for number, trip in enumerate(trips)],
         }
 
-    def load(self, cargo_id: str) -> dict[str, Any]:
+    def left_out(self, loads: Sequence[LeftOut]) -> list[dict[str, Any]]:
+        explained = self.plan.explained([left for left in loads if left.cargo not in self.plan.held_back])
+        reasons = {left.cargo: left.reasons for left in explained}
+        return [{"reasons": reasons.get(left.cargo), **self._load(left.cargo)} for left in loads]
+
+    def _load(self, cargo_id: str) -> dict[str, Any]:
         """An open cargo, with the nearest trucks that it might be moved to."""
         cargo = self.cargo[cargo_id]
         return {
@@ -111,7 +125,7 @@ class Display:
         return SafeString("".join(self._option(self.problem.trucks[slot].id) for slot in nearest.tolist()))
 
     def _as_option(self, truck_id: str) -> str:
-        return format_html('<option value="{}">{}</option>', truck_id, truck_label(self.trucks[truck_id]))
+        return f'<option value="{escape(truck_id)}">{escape(truck_label(self.trucks[truck_id], self._body))}</option>'
 
     def _trip(self, trip: Trip, number: int, axis: Axis) -> dict[str, Any]:
         truck = self.trucks[trip.truck]
@@ -122,9 +136,9 @@ class Display:
             "label": truck_label(truck),
             "series": number % drawing.SERIES + 1,
             "pieces": list(axis.pieces(trip.schedule)),
-            "stops": stop_rows(truck, trip.schedule, {}),
+            "stops": self._stops.rows(truck, trip.schedule),
             "loads": [
-                {"share": share, **({"cargo": aboard[share.cargo]} if share.booked else self.load(share.cargo))}
+                {"share": share, **({"cargo": aboard[share.cargo]} if share.booked else self._load(share.cargo))}
                 for share in trip.shares
             ],
         }

@@ -10,7 +10,7 @@ from django.utils import timezone
 from frostlane import planning
 from frostlane.web.dispatch.worker import job
 from frostlane.web.plans.models import Plan
-from frostlane.web.plans.services import solved
+from frostlane.web.plans.services import keep_result
 
 KEEP_UNPLACED = timedelta(days=30)
 _MOST_ATTEMPTS = 3
@@ -25,7 +25,7 @@ def solve_plans() -> None:
         if plan.attempts >= _MOST_ATTEMPTS:
             row.update(state=Plan.State.FAILED)  # Or one plan that kills its worker would block all that follow.
         elif row.update(state=Plan.State.SOLVING, attempts=F("attempts") + 1):
-            row.update(version=plan.version + 1, searched_version=plan.version + 1, **solved(_solve(plan)))
+            keep_result(plan, _solve(plan))
 
 
 def _solve(plan: Plan) -> planning.Result:
@@ -44,4 +44,4 @@ def _solve(plan: Plan) -> planning.Result:
 @job(every=3600)
 def tidy() -> None:
     old = Plan.objects.filter(created_at__lt=timezone.now() - KEEP_UNPLACED)
-    old.exclude(state=Plan.State.PLACED).delete()
+    old.exclude(state=Plan.State.PLACED).only("pk").delete()

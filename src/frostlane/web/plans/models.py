@@ -1,28 +1,34 @@
 """A load plan as the site keeps it, from the request to the booking."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from frostlane import planning
-from frostlane.planning import LeftOut, Problem, Result
+from frostlane.planning import LeftOut, Outline, Problem, Result, Trip, TripSummary
 from frostlane.web.accounts.models import Company, User
+from frostlane.web.batches import batches
 from frostlane.web.listings import reference
+from frostlane.web.refusals import Refusal
 
 
 @dataclass
 class _Searched:
     problem: Problem
-    result: Result | None
-    last_edit: Result | None = None
+    outline: Outline | None
+    trips: dict[str, Trip] = field(default_factory=dict)
+    """By truck, those that this process has read so far."""
+    last_edit: Outline | None = None
     """The next edit differs from it in two trips, however many went before."""
 
 
@@ -62,6 +68,7 @@ class Plan(models.Model):
     """How many of the cargo are on a truck."""
     stored_problem = models.JSONField()
     stored_result = models.JSONField(null=True, blank=True)
+    """Its outline. The schedules are in `StoredTrip`."""
     searched_version = models.IntegerField(default=0)
     """The version at which those two were written. Editing leaves them as they are, so a process reads them once."""
     edits = models.JSONField(default=dict)
@@ -94,43 +101,76 @@ class Plan(models.Model):
         return replace(stored, pins=self.edits.get("pins", stored.pins), real_distances=reference.current().roads.real)
 
     @cached_property
-    def outline(self) -> Result | None:
-        """The result as edited. Once a load has been moved, those that are left out need `explained`."""
+    def outline(self) -> Outline | None:
+        """The result as edited. `whole` gives its trips their schedules, and `explained` gives loads their reasons."""
         searched, moved = self._searched, self.edits.get("routes")
-        if searched.result is None or moved is None:
-            return searched.result
-        changed = planning.from_json(planning.Plan, moved).routes
-        routes = {route.truck: route for route in (*searched.result.plan.routes, *changed)}
-        edited = planning.Plan(tuple(route for route in routes.values() if route.stops))
-        outline = searched.last_edit = planning.outline(self.problem, edited, searched.last_edit or searched.result)
+        if searched.outline is None or moved is None:
+            return searched.outline
+        edited = searched.outline.plan.with_changes(planning.from_json(planning.Plan, moved).routes)
+        outline = searched.last_edit = planning.outline(self.problem, edited, searched.last_edit or searched.outline)
         return outline
 
     @cached_property
     def result(self) -> Result | None:
-        return self.outline and replace(self.outline, unplanned=self.explained(self.outline.unplanned))
+        if (outline := self.outline) is None:
+            return None
+        return Result(plan=outline.plan, trips=self.whole(outline.trips), unplanned=self.explained(outline.unplanned))
+
+    def whole(self, trips: Sequence[TripSummary]) -> tuple[Trip, ...]:
+        """Reading schedules takes most of a large plan's time, so a page asks only for those that it shows."""
+        read = self._searched.trips
+        rows = StoredTrip.objects.filter(plan=self.pk, searched_version=self.searched_version)
+        for trucks in batches(one.truck for one in trips if not isinstance(one, Trip) and one.truck not in read):
+            stored = dict(rows.filter(truck__in=trucks).values_list("truck", _text_of("trip")))
+            if len(stored) < len(trucks):
+                raise changed_meanwhile()
+            read |= {truck: planning.from_json(Trip, trip) for truck, trip in stored.items()}
+        return tuple(one if isinstance(one, Trip) else read[one.truck] for one in trips)
 
     def explained(self, left_out: Sequence[LeftOut]) -> tuple[LeftOut, ...]:
-        """Finding reasons takes most of a large plan's time, so a page asks only for those that it shows."""
+        """A move may change any load's reasons, so a page asks only for those that it shows."""
         if self.outline is None or "routes" not in self.edits:
             return tuple(left_out)
-        return planning.explain(self.problem, self.outline, [left.cargo for left in left_out])
+        ids = [left.cargo for left in left_out]
+        return planning.explain(self.problem, self.outline.plan, ids, self._searched.outline)
 
     def as_edit(self, edited: planning.Plan) -> dict[str, Any]:
-        """The routes that differ from those that the search found. A truck that is no longer used has no stops."""
-        found = self._searched.result
+        """The routes that differ from those that the search found."""
+        found = self._searched.outline
         assert found is not None
-        before, after = ({route.truck: route for route in one.routes} for one in (found.plan, edited))
-        emptied = (planning.Route(truck, ()) for truck in before if truck not in after)
-        changed = (route for truck, route in after.items() if route != before.get(truck))
-        return planning.to_json(planning.Plan((*emptied, *changed)))
+        return planning.to_json(planning.Plan(edited.changes_from(found.plan)))
 
     @cached_property
     def _searched(self) -> _Searched:
         return _decoded(self.pk, self.created_at, self.searched_version)
 
 
+class StoredTrip(models.Model):
+    """One trip as the search found it."""
+
+    plan = models.ForeignKey(Plan, models.CASCADE, related_name="+", db_index=False)
+    searched_version = models.IntegerField()
+    """So that a request which a new search overtakes cannot mix the two."""
+    truck = models.CharField(max_length=20)
+    trip = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["plan", "truck"], name="one_trip_per_truck")]
+
+    def __str__(self) -> str:
+        return f"{self.plan_id}: {self.truck}"
+
+
+def changed_meanwhile() -> Refusal:
+    return Refusal("edited_meanwhile", gettext("This plan has changed meanwhile. Look at it again."))
+
+
 @lru_cache(maxsize=4)
 def _decoded(pk: int, _created_at: datetime, _version: int) -> _Searched:
-    """A large plan is megabytes of JSON, and takes longer to read than its page takes to render."""
-    problem, result = Plan.objects.values_list("stored_problem", "stored_result").get(pk=pk)
-    return _Searched(planning.from_json(Problem, problem), planning.from_json(Result, result) if result else None)
+    problem, outline = Plan.objects.values_list(_text_of("stored_problem"), _text_of("stored_result")).get(pk=pk)
+    return _Searched(planning.from_json(Problem, problem), outline and planning.from_json(Outline, outline))
+
+
+def _text_of(column: str) -> Cast:
+    """A large plan is megabytes of JSON, which is decoded in half the time if it is not made into dicts first."""
+    return Cast(column, models.TextField())

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.utils.translation import gettext
 from ninja import Schema
-from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
 from frostlane.planning import BASELINE
 from frostlane.planning.problem import MOST_CARGO, MOST_TRUCKS
@@ -57,13 +58,9 @@ class _Part(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class Remark(Schema):
+class Remark(_Part):
     code: str
-    message: str
-
-    @staticmethod
-    def resolve_message(remark: Any) -> str:
-        return str(remark.text.render(gettext))
+    message: Annotated[str, BeforeValidator(lambda text: text.render(gettext))] = Field(validation_alias="text")
 
 
 class Broken(Remark):
@@ -107,17 +104,17 @@ class ShareOut(_Part):
     alone: FootprintOut
 
 
-class RouteOut(Schema):
+class RouteOut(_Part):
     truck: int
-    stops: list[StopOut] = Field(validation_alias="schedule.visits")
-    violations: list[Broken] = Field(validation_alias="schedule.violations")
-    warnings: list[Remark] = Field(validation_alias="schedule.warnings")
+    stops: list[StopOut] = Field(validation_alias=AliasPath("schedule", "visits"))
+    violations: list[Broken] = Field(validation_alias=AliasPath("schedule", "violations"))
+    warnings: list[Remark] = Field(validation_alias=AliasPath("schedule", "warnings"))
     total: FootprintOut
     saving: FootprintOut
     shares: list[ShareOut]
 
 
-class LeftOutOut(Schema):
+class LeftOutOut(_Part):
     cargo: int
     reasons: list[Broken]
 
@@ -141,7 +138,7 @@ class PlanSummary(Schema):
     id: int
     state: str = Field(description="queued, solving, ready, placed or failed.")
     version: int
-    created_at: datetime
+    created_at: Annotated[datetime, PlainSerializer(DjangoJSONEncoder().default, when_used="json")]
     progress: float
     cargo_count: int
     truck_count: int

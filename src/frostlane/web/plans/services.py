@@ -1,8 +1,8 @@
 """Asking for a plan, editing it and booking it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import F
@@ -13,15 +13,17 @@ from frostlane import planning
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import plans as booking
 from frostlane.web.deals.pricing import require_price
+from frostlane.web.listings import bulk
 from frostlane.web.listings.assets import own_company
 from frostlane.web.listings.models import AnyListing
 from frostlane.web.listings.services import require_trader
-from frostlane.web.plans.models import Plan
+from frostlane.web.plans.models import Plan, StoredTrip, changed_meanwhile
 from frostlane.web.plans.selection import Selection, select
 from frostlane.web.refusals import Refusal
 
 USUAL_SECONDS, MOST_SECONDS = 5, 120
 MOST_WAITING = 3
+_Solved = TypeVar("_Solved", bound=planning.Outline)
 
 
 def planner_of(user: User) -> int | None:
@@ -52,8 +54,10 @@ def adopt(user: User, route: planning.Route, cargo_ids: Collection[int]) -> Plan
     company_id = planner_of(user)
     selection = select(company_id, cargo_ids, [int(route.truck)], {})
     result = planning.evaluate(selection.problem, planning.Plan((route,)))
-    columns = _columns(selection) | solved(result)
-    return Plan.objects.create(company_id=company_id, created_by=user, seconds=USUAL_SECONDS, **columns)
+    with transaction.atomic():
+        plan = Plan.objects.create(company_id=company_id, created_by=user, seconds=USUAL_SECONDS, **_columns(selection))
+        keep_result(plan, result)
+    return owned(user, plan.pk)
 
 
 def plan_again(plan: Plan, version: int | None = None) -> None:
@@ -90,13 +94,13 @@ def pin(plan: Plan, cargo_id: str, pinned: bool, version: int | None = None) -> 
     _change(plan, version, edits=edits, held_back=[id for id in plan.held_back if id != cargo_id])
 
 
-def _truck_of(result: planning.Result, cargo_id: str) -> str | None:
+def _truck_of(result: planning.Outline, cargo_id: str) -> str | None:
     return next((trip.truck for trip in result.trips if cargo_id in trip.added), None)
 
 
 def keep_prices(plan: Plan, prices: Mapping[str, int], version: int | None = None) -> int | None:
     """Keep the prices that differ from the plan's, through later edits and searches. Returns the version now seen."""
-    shown = prices_fen(plan)
+    shown = prices_fen(plan, outline_of(plan).trips)
     changed = {id: price_fen for id, price_fen in prices.items() if price_fen != shown.get(id, price_fen)}
     if not changed:
         return version
@@ -107,10 +111,10 @@ def keep_prices(plan: Plan, prices: Mapping[str, int], version: int | None = Non
     return plan.version
 
 
-def prices_fen(plan: Plan) -> dict[str, int]:
+def prices_fen(plan: Plan, trips: Iterable[planning.TripSummary]) -> dict[str, int]:
     """What each load would be booked or offered at: its own price, one that was typed, or its share of the cost."""
     listed = {cargo.id: cargo.price_fen or plan.prices.get(cargo.id) for cargo in plan.problem.cargo}
-    shares = (share for trip in outline_of(plan).trips for share in trip.shares if not share.booked)
+    shares = (share for trip in trips for share in trip.shares if not share.booked)
     return {share.cargo: listed[share.cargo] or max(100, round(share.part.cost_fen, -2)) for share in shares}
 
 
@@ -121,18 +125,18 @@ def place(user: User, plan: Plan, *, book: bool, prices: Mapping[str, int], vers
     result = outline_of(plan)
     if not result.trips or not result.feasible:
         raise Refusal("plan_broken", _("This plan is empty or breaks a rule. Move the load back, or plan again."))
-    agreed = {int(id): prices.get(id, usual) for id, usual in prices_fen(plan).items()}
+    agreed = {int(id): prices.get(id, usual) for id, usual in prices_fen(plan, result.trips).items()}
     routes = [
         booking.PlannedRoute(
-            int(trip.truck), [(int(stop.cargo.id), stop.action, stop.compartment) for stop in trip.stops]
+            int(route.truck), [(int(stop.cargo), stop.action, stop.compartment) for stop in route.stops]
         )
-        for trip in result.trips
+        for route in result.plan.routes
     ]
     with transaction.atomic():
         if not _update(plan, version, [Plan.State.READY], state=Plan.State.PLACED):
             if Plan.objects.filter(pk=plan.pk, state=Plan.State.PLACED).exists():
                 return
-            raise _changed_meanwhile()
+            raise changed_meanwhile()
         placed = booking.place(user, routes, agreed, book=book)
         # The listings are locked now, so they are as they were booked.
         for one in (*placed.deals, *placed.offers):
@@ -141,8 +145,19 @@ def place(user: User, plan: Plan, *, book: bool, prices: Mapping[str, int], vers
         Plan.objects.filter(pk=plan.pk).update(**made)
 
 
-def solved(result: planning.Result) -> dict[str, Any]:
-    return {"state": Plan.State.READY, "progress": 1, "loads": result.loads, "stored_result": planning.to_json(result)}
+def keep_result(plan: Plan, result: planning.Result) -> None:
+    """Make a plan ready, unless it has changed since it was read."""
+    version = plan.version + 1
+    ready = {"state": Plan.State.READY, "progress": 1, "loads": result.loads, "searched_version": version}
+    outline = planning.to_json(result.outline)
+    trips = [
+        StoredTrip(plan_id=plan.pk, searched_version=version, truck=trip.truck, trip=planning.to_json(trip))
+        for trip in result.trips
+    ]
+    with transaction.atomic():
+        if _update(plan, None, [Plan.State.QUEUED, Plan.State.SOLVING], stored_result=outline, **ready):
+            StoredTrip.objects.filter(plan=plan.pk).delete()
+            bulk.insert(StoredTrip, trips)
 
 
 def _require_as_planned(plan: Plan, *listings: AnyListing) -> None:
@@ -157,7 +172,7 @@ def _require_turn(company_id: int | None) -> None:
         raise Refusal("rate_limited", _("Several of your plans are still waiting. Let one finish first."), 429)
 
 
-def outline_of(plan: Plan) -> planning.Result:
+def outline_of(plan: Plan) -> planning.Outline:
     return _ready(plan.outline)
 
 
@@ -165,7 +180,7 @@ def result_of(plan: Plan) -> planning.Result:
     return _ready(plan.result)
 
 
-def _ready(result: planning.Result | None) -> planning.Result:
+def _ready(result: _Solved | None) -> _Solved:
     if result is None:
         raise Refusal("plan_not_ready", _("This plan is not ready yet."))
     return result
@@ -185,8 +200,4 @@ def _update(plan: Plan, version: int | None, states: list[str], **columns: Any) 
 
 def _change(plan: Plan, version: int | None, also_from: str = "", **columns: Any) -> None:
     if not _update(plan, version, [Plan.State.READY, also_from], **columns):
-        raise _changed_meanwhile()
-
-
-def _changed_meanwhile() -> Refusal:
-    return Refusal("edited_meanwhile", _("This plan has changed meanwhile. Look at it again."))
+        raise changed_meanwhile()

@@ -13,15 +13,17 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from frostlane import planning
+from frostlane.intake.collector import collector_paused
 from frostlane.intake.fields import parse_money
 from frostlane.planning import sheet
 from frostlane.planning.problem import MOST_CARGO, MOST_TRUCKS
 from frostlane.web import drawing
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.downloads import asked_format, table_response
-from frostlane.web.listings import capacity, filters
+from frostlane.web.listings import filters
 from frostlane.web.listings import services as listings
 from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.listings.stop_table import StopTable
 from frostlane.web.parameters import whole_number
 from frostlane.web.plans import display, homeward, selection, services
 from frostlane.web.plans.models import Plan
@@ -29,7 +31,7 @@ from frostlane.web.refusals import Refusal
 
 SHOWN_TO_CHOOSE = 60
 TRIPS_PER_PAGE = 12
-LEFT_OUT_PER_PAGE = 30
+LEFT_OUT_PER_PAGE = 20
 SHEETS_PER_PAGE = 50
 _MOST = {"cargo": MOST_CARGO, "trucks": MOST_TRUCKS}
 _FILTERS = {
@@ -92,24 +94,28 @@ def _chosen(request: SignedIn, kind: str, found: list[int]) -> set[int]:
 
 
 @require_safe
+@collector_paused()
 def detail(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     if plan.is_unsolved or plan.outline is None:
         return render(request, "plans/solving.html", {"plan": plan})
-    shown, result = display.Display(plan), plan.outline
+    result = plan.outline
     # What is broken comes first, so that a move shows its harm at once, however long the plan.
-    trips: Paginator[Any] = Paginator(sorted(result.trips, key=lambda trip: trip.schedule.feasible), TRIPS_PER_PAGE)
+    trips: Paginator[Any] = Paginator(sorted(result.trips, key=lambda trip: trip.feasible), TRIPS_PER_PAGE)
     left_out: Paginator[Any] = Paginator(result.unplanned, LEFT_OUT_PER_PAGE)
     page = max(trips, left_out, key=lambda pages: pages.num_pages).get_page(request.GET.get("page"))
     on_page = [list(pages.page(page.number)) if page.number <= pages.num_pages else [] for pages in (trips, left_out)]
+    shown = display.Display(plan, plan.whole(on_page[0]))
     context = {
         "plan": plan,
         "result": result,
+        "total": result.total,
+        "saving": result.saving,
         "editable": plan.state == Plan.State.READY,
         "baseline": planning.BASELINE,
         "page_obj": page,
-        "left_out": [{"reasons": left.reasons, **shown.load(left.cargo)} for left in plan.explained(on_page[1])],
-        **shown.overview(on_page[0]),
+        "left_out": shown.left_out(on_page[1]),
+        **shown.overview(),
     }
     return render(request, "plans/detail.html", context)
 
@@ -158,6 +164,7 @@ def _typed_prices(plan: Plan, data: Any) -> dict[str, int]:
 
 
 @require_safe
+@collector_paused()
 def export(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     return table_response(
@@ -166,22 +173,24 @@ def export(request: SignedIn, pk: int) -> HttpResponse:
 
 
 @require_safe
+@collector_paused()
 def driver_sheets(request: SignedIn, pk: int) -> HttpResponse:
     plan = services.owned(request.user, pk)
     trucks = {truck.id: truck for truck in plan.problem.trucks}
-    trips = [trip for trip in services.outline_of(plan).trips if request.GET.get("truck", trip.truck) == trip.truck]
-    page = Paginator(trips, SHEETS_PER_PAGE).get_page(request.GET.get("page"))
+    asked = [trip for trip in services.outline_of(plan).trips if request.GET.get("truck", trip.truck) == trip.truck]
+    page = Paginator(asked, SHEETS_PER_PAGE).get_page(request.GET.get("page"))
+    trips = plan.whole(list(page))
     # A note holds the market or gate, which a driver needs and a stored plan leaves out.
-    carried = Cargo.objects.only("note").in_bulk({int(stop.cargo.id) for trip in page for stop in trip.stops})
-    notes = {str(pk): cargo.note for pk, cargo in carried.items()}
+    carried = Cargo.objects.filter(pk__in={int(stop.cargo.id) for trip in trips for stop in trip.stops})
+    table = StopTable({str(pk): note for pk, note in carried.exclude(note="").values_list("pk", "note")})
     sheets = [
         {
             "label": display.truck_label(trucks[trip.truck]),
             "truck": trucks[trip.truck],
             "trip": trip,
-            "stops": capacity.stop_rows(trucks[trip.truck], trip.schedule, notes),
+            "stops": table.rows(trucks[trip.truck], trip.schedule),
         }
-        for trip in page
+        for trip in trips
     ]
     return render(request, "plans/sheets.html", {"plan": plan, "sheets": sheets, "page_obj": page})
 

@@ -8,6 +8,7 @@ from django import template
 from django.template import Context, TemplateDoesNotExist
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
 from frostlane.freight.listings import Place, TempRange
@@ -69,16 +70,11 @@ def window(start: datetime | None, end: datetime | None, place: Place | wording.
 
 
 @register.simple_tag
-def span(start: datetime, end: datetime, place: Place) -> str:
-    return wording.local(start, place, end)
-
-
-@register.simple_tag
 def bar(used: float | None, total: float | None) -> str:
     share = (used or 0) / total if total else 0
-    over, label = " over" if share > 1 else "", f"{share:.0%}"
-    part = _span(0, share, least=0)
-    return format_html('<span class="bar{}" style="{}" role="img" aria-label="{}"></span>', over, part, label)
+    over, part = " over" if share > 1 else "", _span(0, share, least=0)
+    # Only figures go in, so there is nothing to escape.
+    return SafeString(f'<span class="bar{over}" style="{part}" role="img" aria-label="{share:.0%}"></span>')
 
 
 @register.simple_tag
