@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+Translate = Callable[[str], str]
+
 
 @dataclass(slots=True, init=False)
 class Text:
     """An English template with `%(name)s` slots, and the values for them. A value may be another `Text`.
 
     The template must be a literal at the call, where the translation catalogues find it. It is never changed, and is
-    not frozen only because a list of matches makes a hundred of them.
+    not frozen only because that would make it slow to build.
     """
 
     template: str
@@ -22,7 +24,7 @@ class Text:
     def __hash__(self) -> int:
         return hash((self.template, frozenset(self.values.items())))
 
-    def render(self, translate: Callable[[str], str] = str) -> str:
+    def render(self, translate: Translate = str) -> str:
         values = self.values
         for name, value in self.values.items():
             if type(value) is Text:

@@ -2,6 +2,8 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,22 +14,60 @@ from frostlane.freight import route, storage
 from frostlane.freight.listings import PastDeal, Store
 from frostlane.freight.roads import Roads
 from frostlane.matching.board import Board
+from frostlane.matching.kernels.search import Barred
 from frostlane.matching.preference import Preference
 from frostlane.matching.results import Want
-from frostlane.matching.search import contenders
+from frostlane.matching.shelf import SortedShelf
+from frostlane.matching.transport import Transport
 from tests.matching.markets import CITIES, NOW, hours, place, random_market
 
 SHORTCUTS = Roads(real=[(place("郑州"), place("西安"), 300_000), (place("武汉"), place("合肥"), 900_000)])
 
 
-@given(st.integers(0, 10**6), st.integers(0, 3000), st.integers(1, 30), st.sampled_from([0, 5]))
-def test_contenders_are_those_that_judging_everything_finds(seed, size, n, within):
-    rng = np.random.default_rng(seed)
-    ceilings = np.where(rng.random(size) < 0.3, -np.inf, rng.integers(-99, 99, size)).astype(np.float32)
-    scores = np.where(rng.random(size) < rng.random(), -np.inf, ceilings - rng.integers(0, 40, size))
-    found = contenders(ceilings, lambda band: scores[band], n, within).slots
-    floor = np.sort(scores)[-n] - within if size >= n else -np.inf
-    assert sorted(found) == list(np.flatnonzero((scores >= floor) & np.isfinite(scores)))
+@given(st.integers(0, 10**6), st.sampled_from([1, 3, 1000]))
+def test_blocks_hold_each_listing_once_and_know_its_ranges(seed, distinct_values):
+    rng, shelf, held = np.random.default_rng(seed), SortedShelf([5, 0, 5]), {}
+    for count in rng.integers(1, 400, 4):
+        ids, sketches = rng.integers(0, 600, count).astype(str), rng.integers(0, distinct_values, (count, 3))
+        shelf.put([SimpleNamespace(id=id) for id in ids], sketches, [0] * count, [0] * count)
+        held |= dict(zip(ids, sketches.tolist(), strict=True))
+        for id in rng.permutation(list(held))[: rng.integers(len(held))]:
+            del held[id]
+            shelf.remove(id)
+    blocks, found = shelf.blocks, []
+    for block in np.flatnonzero(blocks.sizes):
+        table, members = blocks.tables[block, :, : blocks.sizes[block]], blocks.members[block, : blocks.sizes[block]]
+        found += [(shelf.listings[slot].id, sketch) for slot, sketch in zip(members, table.T.tolist(), strict=True)]
+        assert (blocks.lows[:, block] == table.min(axis=1)).all() and (
+            blocks.highs[:, block] == table.max(axis=1)
+        ).all()
+    assert sorted(found) == sorted(held.items())
+
+
+@pytest.mark.parametrize("roads", [Roads(), SHORTCUTS], ids=["estimated", "real distances"])
+@pytest.mark.parametrize(("kinds", "copies"), [(30, 150), (150, 30)], ids=["narrow blocks", "mixed blocks"])
+def test_passing_over_blocks_loses_no_contender(roads, kinds, copies):
+    rng, transport = random.Random(3), Transport(roads, NOW)
+    cargo, trucks, _ = random_market(3, kinds, roads)
+    cargo = [replace(one, id=f"{one.id}/{n}", price_fen=rng.randrange(10**6)) for n in range(copies) for one in cargo]
+    trucks = [
+        replace(one, id=f"{one.id}/{n}", price_per_km_fen=rng.randrange(900)) for n in range(copies) for one in trucks
+    ]
+    transport.put_cargo(cargo, [0] * len(cargo))
+    transport.put_trucks(trucks, [0] * len(trucks))
+    nobody = Barred(transport.trucks.companies, -1, transport.trucks.until, 0.0, np.zeros(0, np.int64))
+    searches = [(lambda *of: transport.suited(of[1], nobody, of[2]), Want.LOADS, 0)]
+    for want in (Want.TRUCKS, Want.LOADS):
+        searches += [(lambda want, slot, n: transport.best(want, slot, nobody, n, 30.0), want, 30)]
+        searches += [(lambda want, slot, n: transport.nearest_misses(want, slot, nobody, n), want, 0)]
+    for search, want, within in searches:
+        compared = 0
+        for slot in range(30):
+            everything, few = search(want, slot, 10**6), search(want, slot, 5)
+            floor = np.sort(everything.scores)[-5] - within if len(everything.scores) >= 5 else -np.inf
+            assert sorted(few.slots) == sorted(everything.slots[everything.scores >= floor])
+            compared += len(few.slots) < len(everything.slots)
+        assert compared >= 5
 
 
 def history():

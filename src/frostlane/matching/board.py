@@ -17,21 +17,21 @@ from numpy.typing import NDArray
 
 from frostlane.freight import storage
 from frostlane.freight.growing import grown
+from frostlane.freight.kernels.layout import Records
 from frostlane.freight.listings import Cargo, Listing, Store, Truck
 from frostlane.freight.roads import Roads
 from frostlane.freight.storage import Quote
 from frostlane.matching import misses
 from frostlane.matching.exposure import MOST_POINTS_GIVEN_UP, NEWCOMER_PLACE, PLACES_THAT_CAN_LEAD, FirstPlaces
+from frostlane.matching.kernels import search
+from frostlane.matching.kernels.points import POINTS_PER_STAR, PREFERENCE_POINTS, USUAL_STARS, with_history
 from frostlane.matching.preference import Preference, Scores
 from frostlane.matching.preference.evidence import NOTHING_KNOWN
 from frostlane.matching.results import Match, NearMiss, Trip, Want, wants_of
 from frostlane.matching.shelf import Shelf, Slots
 from frostlane.matching.stock import Stock
-from frostlane.matching.transport import Allowed, Transport
+from frostlane.matching.transport import Transport
 
-PREFERENCE_POINTS = 80.0
-POINTS_PER_STAR = 10.0
-USUAL_STARS = 4.0
 # What history can add to the score for a job: at most, at least, and for a company of which nothing is known.
 _MOST_FOR_HISTORY = PREFERENCE_POINTS + POINTS_PER_STAR * (5 - USUAL_STARS)
 _LEAST_FOR_HISTORY = POINTS_PER_STAR * (1 - USUAL_STARS)
@@ -73,7 +73,7 @@ class Board:
             Want.STOCK: self._stock.stores,
         }
         self._companies: dict[str, int] = {}
-        self._company_in_preference = np.zeros(0, np.int32)
+        self._company_in_preference = np.zeros(0, np.int64)
         self._first_places = FirstPlaces()
 
     def add(self, listings: Iterable[Listing]) -> None:
@@ -176,7 +176,7 @@ class Board:
             if slot is None or want is not Want.LOADS:
                 found = self.matches(want, listing_id, n, hidden)
                 return [match.listing for match in found if not replace(match, want=want.opposite).would_not_pay]
-            slots, points, _ = self._transport.suited(slot, self._allowed(want, slot, hidden), n)
+            slots, points, *_ = self._transport.suited(slot, self._barred(want, slot, hidden), n)
             return [self._pair(want, slot, other)[0] for other in slots[self._best_first(want, slots, points)[:n]]]
 
     def near_misses(self, want: Want, listing_id: str, n: int = 10, hidden: Collection[str] = ()) -> list[NearMiss]:
@@ -185,13 +185,13 @@ class Board:
             slot = self._open_slot(want, listing_id)
             if slot is None or n < 1:
                 return []
-            allowed = self._allowed(want, slot, hidden)
+            barred = self._barred(want, slot, hidden)
             if want.is_transport:
-                slots, nearness, _ = self._transport.nearest_misses(want, slot, allowed, n)
+                slots, nearness, *_ = self._transport.nearest_misses(want, slot, barred, n)
                 slots = slots[self._best_first(want, slots, nearness)]
             else:
                 slots = self._stock.nearest_first(want, slot)
-                slots = slots[allowed(slots)]
+                slots = slots[search.allowed(barred, slots)]
             pairs = (self._pair(want, slot, other) for other in slots)
             return misses.first_among(pairs, want, n, self.roads, self.now)
 
@@ -207,67 +207,66 @@ class Board:
             self._company_in_preference[number] = self.preference.index(company)
         return self._companies[company]
 
-    def _allowed(self, want: Want, slot: int, hidden: Collection[str]) -> Allowed:
+    def _barred(self, want: Want, slot: int, hidden: Collection[str]) -> search.Barred:
         own, others = self._shelves[want], self._shelves[want.opposite]
-        company = -1 if self._in_house or not own.listings[slot].company else own.companies[slot]
-        hidden_slots = [others.slots[other] for other in hidden if other in others.slots]
-        now_s = self.now.timestamp()
-
-        def allowed(slots: Slots) -> NDArray[np.bool_]:
-            fine: NDArray[np.bool_] = (others.companies[slots] != company) & (others.until[slots] >= now_s)
-            return fine & ~np.isin(slots, hidden_slots) if hidden_slots else fine
-
-        return allowed
+        company = -1 if self._in_house or not own.listings[slot].company else own.companies.item(slot)
+        hidden_slots = np.array([others.slots[other] for other in hidden if other in others.slots], np.int64)
+        return search.Barred(others.companies, company, others.until, self.now.timestamp(), hidden_slots)
 
     def _pair(self, want: Want, slot: int, other: int) -> tuple[Cargo, Truck | Store]:
         asker, found = self._shelves[want].listings[slot], self._shelves[want.opposite].listings[other]
         return (asker, found) if want.of_shipper else (found, asker)
 
     def _best_first(self, want: Want, slots: Slots, points: NDArray[np.float64]) -> Slots:
-        return np.lexsort((self._shelves[want.opposite].serials[slots], -points))
+        return np.lexsort((self._shelves[want.opposite].serials.take(slots), -points))
 
     def _ranked(self, want: Want, slot: int, n: int, hidden: Collection[str]) -> tuple[list[Match], int | None]:
         """The best n by score, and where the best newcomer is. If that is not among them, it follows them."""
-        allowed = self._allowed(want, slot, hidden)
+        barred = self._barred(want, slot, hidden)
         if not want.is_transport:
             slots, points = self._stock.hopefuls(want, slot)
-            kept = allowed(slots)
+            kept = search.allowed(barred, slots)
             return self._with_history(want, slot, slots[kept], points[kept], n)
         for depth in _DEPTHS:
-            slots, points, floor = self._transport.best(want, slot, allowed, n, depth)
-            ranked, newcomer = self._with_history(want, slot, slots, points, n)
+            slots, points, trips, floor = self._transport.best(want, slot, barred, n, depth)
+            ranked, newcomer = self._with_history(want, slot, slots, points, n, trips)
             if len(ranked) < n or ranked[n - 1].score >= floor + _MOST_FOR_HISTORY:
                 break
         return ranked, newcomer
 
     def _with_history(
-        self, want: Want, slot: int, slots: Slots, for_job: NDArray[np.float64], n: int
+        self, want: Want, slot: int, slots: Slots, for_job: NDArray[np.float64], n: int, trips: Records | None = None
     ) -> tuple[list[Match], int | None]:
+        """Without `trips`, these are stores or their cargo, and the rule has yet to be asked."""
         if not len(slots):
             return [], None
-        companies = self._company_in_preference[self._shelves[want.opposite].companies[slots]]
+        others = self._shelves[want.opposite]
+        companies = self._company_in_preference.take(others.companies.take(slots))
         learned = self._learned(want, slot, slots, companies)
-        stars = np.where(np.isnan(learned.stars), USUAL_STARS, learned.stars)
-        points = for_job + PREFERENCE_POINTS * learned.preference + POINTS_PER_STAR * (stars - USUAL_STARS)
-        # Rounded, so that the last bits of a sum do not break a tie.
-        points = points.round(6)
+        points = with_history(for_job, learned.preference, learned.stars)
         order = self._best_first(want, slots, points)
 
-        fits = self._fits(want, slot, slots, order, n)
-        is_new = self.preference.is_newcomer(companies, kind_of(want)) & want.of_shipper
-        if len(fits) == n and not is_new[list(fits)].any():
-            close = is_new & (for_job + _FOR_A_STRANGER >= points[list(fits)[-1]] - MOST_POINTS_GIVEN_UP)
-            fits |= self._fits(want, slot, slots, order[close[order]], 1) if close.any() else {}
-        chosen = list(fits)
-        figures = zip(slots[chosen].tolist(), points[chosen].tolist(), learned.stars[chosen].tolist(), strict=True)
-        ranked = [
-            Match(want, *self._pair(want, slot, other), fit, score, None if math.isnan(predicted) else predicted)
-            for (other, score, predicted), fit in zip(figures, fits.values(), strict=True)
-        ]
-        newcomers = np.flatnonzero(is_new[chosen])
-        return ranked, int(newcomers[0]) if len(newcomers) else None
+        def first_fits(indexes: Slots, count: int) -> dict[int, Trip | Quote]:
+            if trips is None:
+                return dict(itertools.islice(self._quotes(want, slot, slots, indexes), count))
+            fits = self._transport.trips(want, slot, trips.take(indexes[:count]))
+            return dict(zip(indexes[:count].tolist(), fits, strict=True))
 
-    def _learned(self, want: Want, slot: int, others: Slots, companies: NDArray[np.int32]) -> Scores:
+        fits, newcomer = first_fits(order, n), None
+        if want.of_shipper and (is_new := self.preference.is_newcomer(companies, kind_of(want))).any():
+            if len(fits) == n and not is_new[list(fits)].any():
+                close = is_new & (for_job + _FOR_A_STRANGER >= points[list(fits)[-1]] - MOST_POINTS_GIVEN_UP)
+                fits |= first_fits(order[close[order]], 1)
+            newcomer = next((place for place, index in enumerate(fits) if is_new[index]), None)
+        asker, ranked = self._shelves[want].listings[slot], []
+        for index, fit in fits.items():
+            found, stars = others.listings[slots.item(index)], learned.stars.item(index)
+            cargo, provider = (asker, found) if want.of_shipper else (found, asker)
+            tenths = None if math.isnan(stars) else round(10 * stars) / 10
+            ranked.append(Match(want, cargo, provider, fit, points.item(index), tenths))
+        return ranked, newcomer
+
+    def _learned(self, want: Want, slot: int, others: Slots, companies: NDArray[np.int64]) -> Scores:
         asker, kind = self._shelves[want].listings[slot], kind_of(want)
         if want.of_shipper:
             return self.preference.score_partners(
@@ -275,12 +274,6 @@ class Board:
             )
         lanes = (self._transport if want.is_transport else self._stock).lanes(others)
         return self.preference.score_loads(company_of(asker), companies, lanes, kind=kind, now=self.now)
-
-    def _fits(self, want: Want, slot: int, slots: Slots, order: Slots, n: int) -> dict[int, Trip | Quote]:
-        """The first n in this order that the rule lets in, by their index in `slots`."""
-        if want.is_transport:
-            return dict(zip(order[:n].tolist(), self._transport.trips(want, slot, slots[order[:n]]), strict=True))
-        return dict(itertools.islice(self._quotes(want, slot, slots, order), n))
 
     def _quotes(self, want: Want, slot: int, slots: Slots, order: Slots) -> Iterator[tuple[int, Quote]]:
         for index in order.tolist():

@@ -1,32 +1,45 @@
 """Matches and near misses as plain data, the same on the command line and in the API."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from frostlane.freight.storage import Quote
 from frostlane.matching import reasons
 from frostlane.matching.board import Board
 from frostlane.matching.results import Match, NearMiss, Want
-
-Translate = Callable[[str], str]
+from frostlane.text import Translate
 
 
 def of_matches(matches: Sequence[Match], board: Board, translate: Translate = str) -> list[dict[str, Any]]:
-    return [_of_match(*pair, translate) for pair in zip(matches, reasons.explain(matches, board), strict=True)]
+    return list(map(_of_match, matches, reasons.explain(matches, board, translate)))
 
 
-def _of_match(match: Match, why: reasons.Why, translate: Translate) -> dict[str, Any]:
-    return {
+def _of_match(match: Match, why: reasons.Why) -> dict[str, Any]:
+    fit = match.fit
+    figures: dict[str, Any] = {
         "kind": match.want.finds,
         "id": match.listing.id,
         "company": match.listing.company,
-        "score": round(match.score, 1),
-        "predicted_stars": None if match.stars is None else round(match.stars, 1),
+        # With a number of digits, `round` goes by way of text, and takes four times as long.
+        "score": round(10 * match.score) / 10,
+        "predicted_stars": match.stars,
         "price_fen": match.price_fen,
-        **_of_fit(match),
-        "reasons": [text.render(translate) for text in why.reasons],
-        "cautions": [text.render(translate) for text in why.cautions],
     }
+    if isinstance(fit, Quote):
+        figures["distance_m"], figures["pallets"], figures["days"] = fit.distance_m, fit.stay.pallets, fit.days
+        figures["rent_fen"], figures["handling_fen"] = fit.rent_fen, fit.handling_fen
+        figures["truck_legs_fen"] = fit.truck_legs_fen
+    else:
+        figures["empty_m"], figures["extra_m"], figures["fill"] = (
+            fit.empty_m,
+            fit.extra_m,
+            round(1000 * fit.fill) / 1000,
+        )
+        figures["pickup_at"], figures["delivery_at"] = fit.pickup_at, fit.delivery_at
+    if match.margin_fen is not None:
+        figures["margin_fen"] = match.margin_fen
+    figures["reasons"], figures["cautions"] = why
+    return figures
 
 
 def of_miss(miss: NearMiss, want: Want, translate: Translate = str) -> dict[str, Any]:
@@ -41,24 +54,3 @@ def of_miss(miss: NearMiss, want: Want, translate: Translate = str) -> dict[str,
         "message": miss.violation.text.render(translate),
         "fix": miss.fix.render(translate),
     }
-
-
-def _of_fit(match: Match) -> dict[str, Any]:
-    fit = match.fit
-    if isinstance(fit, Quote):
-        return {
-            "distance_m": fit.distance_m,
-            "pallets": fit.stay.pallets,
-            "days": fit.days,
-            "rent_fen": fit.rent_fen,
-            "handling_fen": fit.handling_fen,
-            "truck_legs_fen": fit.truck_legs_fen,
-        }
-    figures = {
-        "empty_m": fit.empty_m,
-        "extra_m": fit.extra_m,
-        "fill": round(fit.fill, 3),
-        "pickup_at": fit.pickup_at,
-        "delivery_at": fit.delivery_at,
-    }
-    return figures if match.margin_fen is None else figures | {"margin_fen": match.margin_fen}

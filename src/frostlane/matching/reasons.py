@@ -1,4 +1,7 @@
-"""Why a match is suggested, in words and figures. Nothing here speaks of another company's deals."""
+"""Why a match is suggested, in words and figures. Nothing here speaks of another company's deals.
+
+A list has about a hundred reasons and none is stored, so they are translated as they are made, without a `Text`.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -9,63 +12,63 @@ from frostlane.freight.faults import duration
 from frostlane.freight.goods import identify
 from frostlane.freight.listings import Truck
 from frostlane.freight.storage import Quote
-from frostlane.matching import prices
 from frostlane.matching.board import Board, company_of, kind_of
 from frostlane.matching.kernels.scores import TIGHT_S
 from frostlane.matching.preference import Preference
 from frostlane.matching.preference.explaining import OBJECTION
 from frostlane.matching.results import Match, Trip
 from frostlane.matching.stock import lanes_of
-from frostlane.text import Text
+from frostlane.text import Text, Translate
 
 _WORTH_SAYING_M = 20_000
 _LONG_STAND_S = 18 * 3600
 _WELL_ABOVE = 1.2
+_PADDED = [f"{number:02}" for number in range(60)]
 
 
 class Why(NamedTuple):
-    reasons: list[Text]
+    reasons: list[str]
     """The weightiest first."""
-    cautions: list[Text]
+    cautions: list[str]
     """What speaks against it, though it breaks no rule."""
 
 
-def explain(matches: Sequence[Match], board: Board) -> list[Why]:
+def explain(matches: Sequence[Match], board: Board, translate: Translate = str) -> list[Why]:
     """For each of one listing's matches."""
     learned = _from_history(matches, board.preference) if matches else []
-    return [_why(match, texts) for match, texts in zip(matches, learned, strict=True)]
+    return [_why(match, texts, translate) for match, texts in zip(matches, learned, strict=True)]
 
 
 def _from_history(matches: Sequence[Match], preference: Preference) -> list[list[Text]]:
     first, kind = matches[0], kind_of(matches[0].want)
-    others = preference.indexes(company_of(match.listing) for match in matches)
+    others = preference.indexes([company_of(match.listing) for match in matches])
     if first.want.of_shipper:
         cargo = first.cargo
         return preference.explain_partners(company_of(cargo), cargo.origin, cargo.destination, others, kind=kind)
-    return preference.explain_loads(company_of(first.provider), others, lanes_of(m.cargo for m in matches), kind=kind)
+    return preference.explain_loads(company_of(first.provider), others, lanes_of([m.cargo for m in matches]), kind=kind)
 
 
-def _why(match: Match, learned: list[Text]) -> Why:
-    why, cargo, fit = Why([], []), match.cargo, match.fit
+def _why(match: Match, learned: list[Text], _: Translate) -> Why:
+    cargo, fit = match.cargo, match.fit
     if isinstance(fit, Quote):
-        _add_stay(why, fit, match.want.of_shipper)
-    elif match.want.of_shipper:
-        _add_truck(why, match, fit)
+        why = _of_stay(fit, match.want.of_shipper, _)
     else:
-        _add_load(why, match, fit)
+        why = _of_truck(match, fit, _) if match.want.of_shipper else _of_load(match, fit, _)
+    reasons, cautions = why
     for text in learned:
-        (why.cautions if text is OBJECTION else why.reasons).append(text)
+        (cautions if text is OBJECTION else reasons).append(text.render(_))
     if isinstance(fit, Trip):
         # The first thing that history says goes before the details of the trip, and the rest after them.
-        why.reasons[3:3] = _details(fit)
+        reasons[3:3] = _details(fit, _)
         if fit.spare_s < TIGHT_S:
-            why.cautions.append(Text("Tight: only %(spare)s to spare at the pickup", spare=duration(fit.spare_s)))
+            spare = duration(fit.spare_s).render(_)
+            cautions.append(_("Tight: only %(spare)s to spare at the pickup") % {"spare": spare})
     if match.stars is not None:
-        why.reasons.append(Text("Predicted rating: %(stars)s stars", stars=f"{match.stars:.1f}"))
+        reasons.append(_("Predicted rating: %(stars)s stars") % {"stars": match.stars})
     if match.promoted:
-        why.reasons.append(Text("Moved up, so that not everyone is sent to the same listings"))
+        reasons.append(_("Moved up, so that not everyone is sent to the same listings"))
     if identify(cargo.goods) is None:
-        why.cautions.append(Text("Not checked: %(goods)s is not in the goods table", goods=cargo.goods))
+        cautions.append(_("Not checked: %(goods)s is not in the goods table") % {"goods": cargo.goods})
     return why
 
 
@@ -78,79 +81,74 @@ def _yuan(fen: int) -> str:
 
 
 def _clock(moment: datetime) -> str:
-    return moment.isoformat(" ", "minutes")[5:16]
+    """In a quarter of the time that `isoformat` takes."""
+    return f"{_PADDED[moment.month]}-{_PADDED[moment.day]} {_PADDED[moment.hour]}:{_PADDED[moment.minute]}"
 
 
-def _approach(truck: Truck, trip: Trip) -> Text:
-    if truck.stops and trip.empty_m == 0:
-        return Text("Shares a booked trip, and adds %(km)s km to it", km=_km(max(0, trip.extra_m)))
+def _approach(match: Match, trip: Trip, _: Translate) -> str:
+    if trip.empty_m == 0 and cast(Truck, match.provider).stops:
+        return _("Shares a booked trip, and adds %(km)s km to it") % {"km": _km(max(0, trip.extra_m))}
     if trip.empty_m < 500:
-        return Text("No empty running to the pickup")
-    return Text("%(km)s km empty to the pickup", km=_km(trip.empty_m))
+        return _("No empty running to the pickup")
+    return _("%(km)s km empty to the pickup") % {"km": _km(trip.empty_m)}
 
 
-def _details(trip: Trip) -> list[Text]:
-    pickup, delivery = _clock(trip.pickup_at), _clock(trip.delivery_at)
-    details = [Text("Loads %(pickup)s, delivers %(delivery)s", pickup=pickup, delivery=delivery)]
+def _details(trip: Trip, _: Translate) -> list[str]:
+    times = {"pickup": _clock(trip.pickup_at), "delivery": _clock(trip.delivery_at)}
+    details = [_("Loads %(pickup)s, delivers %(delivery)s") % times]
     if trip.homeward_m >= _WORTH_SAYING_M:
-        details.append(Text("Brings the truck %(km)s km nearer to where it is heading", km=_km(trip.homeward_m)))
-    details.append(Text("Takes %(percent)s%% of the truck", percent=round(100 * trip.fill) or 1))
+        details.append(_("Brings the truck %(km)s km nearer to where it is heading") % {"km": _km(trip.homeward_m)})
+    details.append(_("Takes %(percent)s%% of the truck") % {"percent": round(100 * trip.fill) or 1})
     return details
 
 
-def _add_truck(why: Why, match: Match, trip: Trip) -> None:
-    truck, offered = cast(Truck, match.provider), match.cargo.price_fen
-    why.reasons.append(_approach(truck, trip))
+def _of_truck(match: Match, trip: Trip, _: Translate) -> Why:
+    reasons, offered = [_approach(match, trip, _)], match.cargo.price_fen
     if (asked := match.price_fen) is None:
-        return
+        return Why(reasons, [])
     if offered and asked > _WELL_ABOVE * offered:
-        why.cautions.append(
-            Text("Asks %(price)s, well above the %(own)s offered", price=_yuan(asked), own=_yuan(offered))
-        )
-    else:
-        rate = f"{costs.per_km_fen(truck) / 100:g}"
-        why.reasons.append(Text("%(price)s at its rate of ¥%(rate)s a km", price=_yuan(asked), rate=rate))
+        figures = {"price": _yuan(asked), "own": _yuan(offered)}
+        return Why(reasons, [_("Asks %(price)s, well above the %(own)s offered") % figures])
+    figures = {"price": _yuan(asked), "rate": f"{costs.per_km_fen(cast(Truck, match.provider)) / 100:g}"}
+    return Why([*reasons, _("%(price)s at its rate of ¥%(rate)s a km") % figures], [])
 
 
-def _add_load(why: Why, match: Match, trip: Trip) -> None:
-    truck, margin = cast(Truck, match.provider), cast(int, match.margin_fen)
-    revenue = _yuan(prices.revenue_fen(match.cargo, trip.direct_m))
-    pays = Text("about %(usual)s (price open)", usual=revenue) if match.price_fen is None else revenue
-    figures = {"price": pays, "km": _km(trip.added_m), "margin": _yuan(abs(margin))}
+def _of_load(match: Match, trip: Trip, _: Translate) -> Why:
+    reasons, cautions, margin, added_m = [], [], cast(int, match.margin_fen), trip.added_m
+    pays = _yuan(cast(int, match.revenue_fen))
+    if match.price_fen is None:
+        pays = _("about %(usual)s (price open)") % {"usual": pays}
+    figures = {"price": pays, "km": _km(added_m), "margin": _yuan(abs(margin))}
     if margin < 0:
-        why.cautions.append(Text("Pays %(price)s, which is %(margin)s under the cost of %(km)s km more", **figures))
-    elif trip.added_m < 500:
-        why.reasons.append(Text("Pays %(price)s, and lies on a way that the truck goes anyhow", price=pays))
+        cautions.append(_("Pays %(price)s, which is %(margin)s under the cost of %(km)s km more") % figures)
+    elif added_m < 500:
+        reasons.append(_("Pays %(price)s, and lies on a way that the truck goes anyhow") % figures)
     elif trip.homeward_m >= _WORTH_SAYING_M:
-        text = Text("Pays %(price)s, and leaves %(margin)s after a %(km)s km detour from its way", **figures)
-        why.reasons.append(text)
+        reasons.append(_("Pays %(price)s, and leaves %(margin)s after a %(km)s km detour from its way") % figures)
     else:
-        why.reasons.append(Text("Pays %(price)s, and leaves %(margin)s after %(km)s km more driving", **figures))
-    why.reasons.append(_approach(truck, trip))
+        reasons.append(_("Pays %(price)s, and leaves %(margin)s after %(km)s km more driving") % figures)
+    reasons.append(_approach(match, trip, _))
     if trip.homeward_m <= -_WORTH_SAYING_M:
-        text = Text("Takes the truck %(km)s km farther from where it is heading", km=_km(-trip.homeward_m))
-        why.cautions.append(text)
+        cautions.append(_("Takes the truck %(km)s km farther from where it is heading") % {"km": _km(-trip.homeward_m)})
     if trip.standing_s >= _LONG_STAND_S:
-        why.cautions.append(Text("%(hours)s h of waiting, loading and rest", hours=round(trip.standing_s / 3600)))
+        cautions.append(_("%(hours)s h of waiting, loading and rest") % {"hours": round(trip.standing_s / 3600)})
+    return Why(reasons, cautions)
 
 
-def _add_stay(why: Why, quote: Quote, for_shipper: bool) -> None:
-    if quote.rent_fen is None:
-        why.cautions.append(Text("Rent to be agreed"))
-    else:
-        why.reasons.append(_price_of_stay(quote, for_shipper))
-    why.reasons.append(Text("%(km)s km from the destination", km=_km(quote.distance_m)))
+def _of_stay(quote: Quote, for_shipper: bool, _: Translate) -> Why:
     room = {"needed": quote.stay.pallets, "days": quote.days, "free": quote.free_pallets}
-    why.reasons.append(Text("%(needed)s pallets for %(days)s d; at least %(free)s are free on each day", **room))
+    reasons = [
+        _("%(km)s km from the destination") % {"km": _km(quote.distance_m)},
+        _("%(needed)s pallets for %(days)s d; at least %(free)s are free on each day") % room,
+    ]
+    if quote.rent_fen is None:
+        return Why(reasons, [_("Rent to be agreed")])
+    return Why([_price_of_stay(quote, for_shipper, _), *reasons], [])
 
 
-def _price_of_stay(quote: Quote, for_shipper: bool) -> Text:
+def _price_of_stay(quote: Quote, for_shipper: bool, _: Translate) -> str:
     parts = {"rent": _yuan(quote.rent_fen or 0), "handling": _yuan(quote.handling_fen or 0)}
     if not for_shipper:
-        return Text("Earns %(rent)s in rent and %(handling)s for handling", **parts)
-    return Text(
-        "About %(total)s in all: rent %(rent)s, handling %(handling)s, trucking there and back %(legs)s",
-        total=_yuan(quote.total_fen or 0),
-        legs=_yuan(quote.truck_legs_fen),
-        **parts,
-    )
+        return _("Earns %(rent)s in rent and %(handling)s for handling") % parts
+    parts |= {"total": _yuan(quote.total_fen or 0), "legs": _yuan(quote.truck_legs_fen)}
+    return _("About %(total)s in all: rent %(rent)s, handling %(handling)s, trucking there and back %(legs)s") % parts

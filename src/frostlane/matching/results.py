@@ -84,15 +84,17 @@ class Match:
     score: float
     """In points, each worth a kilometre driven empty. Only differences within one list mean anything."""
     stars: float | None
-    """What the asker is predicted to give the other company."""
+    """What the asker is predicted to give the other company, to a tenth."""
     promoted: bool = False
     """It stands higher than its score alone would put it, to spread exposure."""
     listing: Listing = field(init=False)
     """The listing that was found."""
     price_fen: int | None = field(init=False)
     """The price that the listing found states for this job. For a stay it is always the store's."""
+    revenue_fen: int | None = field(init=False, default=None)
+    """In a truck's own list: what the cargo pays, or would usually pay."""
     margin_fen: int | None = field(init=False, default=None)
-    """In a truck's own list: what the cargo pays, less the kilometres that it adds at the truck's rate."""
+    """That revenue, less the kilometres that the cargo adds at the truck's rate."""
 
     def __post_init__(self) -> None:
         cargo, fit = self.cargo, self.fit
@@ -105,16 +107,13 @@ class Match:
             rate = truck.price_per_km_fen
             self.price_fen = None if rate is None else prices.at_rate_fen(rate, fit.direct_m)
         else:
-            self.price_fen = cargo.price_fen
-            self.margin_fen = prices.revenue_fen(cargo, fit.direct_m) - costs.distance_cost_fen(truck, fit.added_m)
+            self.price_fen, self.revenue_fen = cargo.price_fen, prices.revenue_fen(cargo, fit.direct_m)
+            self.margin_fen = self.revenue_fen - costs.distance_cost_fen(truck, fit.added_m)
 
     @property
     def would_not_pay(self) -> bool:
         """The truck would have to ask half as much again. A smaller gap is for bargaining."""
-        margin_fen = self.margin_fen
-        return margin_fen is not None and -2 * margin_fen > prices.revenue_fen(
-            self.cargo, cast(Trip, self.fit).direct_m
-        )
+        return -2 * (self.margin_fen or 0) > (self.revenue_fen or 0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ USUAL_RENT_FEN = 350
 
 
 class _Sketch(NamedTuple):
-    """Of a store or of a cargo's stay: a value each, or a row of the shelf's table each."""
+    """Of a store or of a cargo's stay: a value each, or an array each."""
 
     place: Single
     min_c: Single
@@ -41,7 +41,10 @@ def _end_of(day: date, place: Place) -> float:
 
 
 def lanes_of(cargo: Iterable[Cargo]) -> NDArray[np.float64]:
-    return np.array([(one.origin.lat, one.origin.lon, one.destination.lat, one.destination.lon) for one in cargo])
+    degrees: list[float] = []
+    for one in cargo:
+        degrees += one.origin.lat, one.origin.lon, one.destination.lat, one.destination.lon
+    return np.array(degrees).reshape(-1, 4)
 
 
 class Stock:
@@ -52,7 +55,7 @@ class Stock:
         self._atlas = Atlas(roads)
 
     def put_stores(self, stores: Sequence[Store], companies: list[int]) -> None:
-        columns = [
+        sketches = [
             _Sketch(
                 self._atlas.index(store.location),
                 *store.temp.bounds_c,
@@ -64,11 +67,11 @@ class Stock:
             )
             for store in stores
         ]
-        self.stores.put(stores, columns, companies, [_end_of(store.available_to, store.location) for store in stores])
+        self.stores.put(stores, sketches, companies, [_end_of(store.available_to, store.location) for store in stores])
 
     def put_cargo(self, cargo: Sequence[Cargo], companies: list[int]) -> None:
         days = [(one.store_from or date.min, one.store_to or date.min) for one in cargo]
-        columns = [
+        sketches = [
             _Sketch(
                 self._atlas.index(one.destination),
                 *one.temp.bounds_c,
@@ -80,7 +83,7 @@ class Stock:
             for one, (first, last) in zip(cargo, days, strict=True)
         ]
         until = [_end_of(first, one.destination) for one, (first, _) in zip(cargo, days, strict=True)]
-        self.cargo.put(cargo, columns, companies, until)
+        self.cargo.put(cargo, sketches, companies, until)
 
     def hopefuls(self, want: Want, slot: int) -> tuple[Slots, NDArray[np.float64]]:
         """The listings that may fit, and their scores if they do."""
@@ -102,8 +105,8 @@ class Stock:
 
     def _sides(self, want: Want, slot: int, others: Slots | None = None) -> tuple[_Sketch, _Sketch]:
         own, other = (self.cargo, self.stores) if want is Want.STORES else (self.stores, self.cargo)
-        asker = _Sketch(*own.table[:, slot])
-        found = _Sketch(*(other.table[:, : other.size] if others is None else other.table[:, others]))
+        asker = _Sketch(*own.sketches[slot])
+        found = _Sketch(*other.sketches[slice(other.size) if others is None else others].T)
         return (found, asker) if want is Want.STORES else (asker, found)
 
     def _within(self, want: Want, slot: int, most_faults: int) -> tuple[Slots, NDArray[np.float64]]:

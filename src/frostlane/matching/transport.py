@@ -1,8 +1,10 @@
 """The trucks and the cargo that wants one, packed for the route rule."""
 
 import itertools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +19,42 @@ from frostlane.freight.roads import Roads, great_circle_m, unit_vector
 from frostlane.freight.schedules import place_of
 from frostlane.freight.timing import local_time
 from frostlane.matching import prices
-from frostlane.matching.kernels import scores, sketches
-from frostlane.matching.kernels.sketches import CargoSketch, Scale, TruckSketch
+from frostlane.matching.kernels import sketches
+from frostlane.matching.kernels.blocks import LANES
+from frostlane.matching.kernels.ceilings import FOR_CARRIER, FOR_SHIPPER, NEARNESS
+from frostlane.matching.kernels.search import Barred, Question, Room, search
+from frostlane.matching.kernels.sketches import CargoSketch, Packed, Scale, TruckSketch
 from frostlane.matching.results import Trip, Want
-from frostlane.matching.search import Contenders, contenders
-from frostlane.matching.shelf import Shelf, Slots
-
-Allowed = Callable[[Slots], NDArray[np.bool_]]
+from frostlane.matching.shelf import Slots, SortedShelf
+from frostlane.matching.stock import lanes_of
 
 _ROUNDING_KM = 0.05
 _UNSTATED = 1e30
+
+# Roughly the points that a unit of each field is worth, which decides what shares a block. No result depends on it.
+_EARTH_KM = (EARTH_RADIUS_M / 1000,) * 3
+_TRUCK_WEIGHTS: dict[str, Any] = {
+    "start": _EARTH_KM,
+    "end": _EARTH_KM,
+    "route_km": 1,
+    "payload_kg": 0.03,
+    "per_km_fen": 0.5,
+}
+_CARGO_WEIGHTS: dict[str, Any] = {
+    "origin": _EARTH_KM,
+    "destination": _EARTH_KM,
+    "line_km": 1,
+    "weight_kg": 0.1,
+    "revenue_fen": 0.002,
+}
+
+
+class Contenders(NamedTuple):
+    slots: Slots
+    scores: NDArray[np.float64]
+    trips: Records
+    floor: float
+    """Every other listing scores less."""
 
 
 def _shortcut_km(roads: Roads) -> float:
@@ -37,12 +65,14 @@ def _shortcut_km(roads: Roads) -> float:
 
 class Transport:
     def __init__(self, roads: Roads, now: datetime) -> None:
-        self.trucks: Shelf[Truck] = Shelf(sketches.TRUCK_FIELDS)
-        self.cargo: Shelf[Cargo] = Shelf(sketches.CARGO_FIELDS)
+        self.trucks: SortedShelf[Truck] = SortedShelf(sketches.flattened(sketches.NO_TRUCK._replace(**_TRUCK_WEIGHTS)))
+        self.cargo: SortedShelf[Cargo] = SortedShelf(sketches.flattened(sketches.NO_CARGO._replace(**_CARGO_WEIGHTS)))
         self._atlas = Atlas(roads)
         self._fleet = Fleet(self._atlas)
         self._packed_cargo: Records = np.zeros(0, CARGO)
         self._homes = np.zeros(0, np.int32)
+        self._lanes = np.zeros((0, 4))
+        self._room = Room.of_size(0)
         self._epoch_s = now.timestamp()
         self._now = now
         self._scale = Scale(
@@ -59,8 +89,8 @@ class Transport:
         self._fleet.advance(now)
 
     def put_trucks(self, trucks: Sequence[Truck], companies: list[int]) -> None:
-        columns = [sketches.flattened(self._truck_sketch(truck)) for truck in trucks]
-        slots = self.trucks.put(trucks, columns, companies, [truck.available_to.timestamp() for truck in trucks])
+        rows = [sketches.flattened(self._truck_sketch(truck)) for truck in trucks]
+        slots = self.trucks.put(trucks, rows, companies, [truck.available_to.timestamp() for truck in trucks])
         self._fleet.put(slots, trucks, self._now)
         self._homes = grown(self._homes, self.trucks.size)
         self._homes[slots] = [self._atlas.index(home_of(truck)) for truck in trucks]
@@ -69,71 +99,48 @@ class Transport:
         packed = pack_cargo(cargo, self._atlas)
         network = self._atlas.network
         direct_m = [estimate(network, a, b)[0] for a, b in packed[["origin", "destination"]].tolist()]
-        columns = [sketches.flattened(self._cargo_sketch(*pair)) for pair in zip(cargo, direct_m, strict=True)]
-        slots = self.cargo.put(cargo, columns, companies, [one.pickup_to.timestamp() for one in cargo])
-        self._packed_cargo = grown(self._packed_cargo, self.cargo.size)
-        self._packed_cargo[slots] = packed
+        rows = [sketches.flattened(self._cargo_sketch(*pair)) for pair in zip(cargo, direct_m, strict=True)]
+        slots = self.cargo.put(cargo, rows, companies, [one.pickup_to.timestamp() for one in cargo])
+        self._packed_cargo, self._lanes = (grown(each, self.cargo.size) for each in (self._packed_cargo, self._lanes))
+        self._packed_cargo[slots], self._lanes[slots] = packed, lanes_of(cargo)
 
     def remove_truck(self, truck_id: str) -> None:
         if (slot := self.trucks.remove(truck_id)) is not None:
             self._fleet.drop(slot)
 
-    def best(self, want: Want, slot: int, allowed: Allowed, n: int, within: float) -> Contenders:
-        """The listings that fit and score at most `within` below the n-th best, and their scores."""
-        scan, side = (scores.scan_trucks, "for_shipper") if want is Want.TRUCKS else (scores.scan_cargo, "for_carrier")
-        return self._search(want, slot, allowed, n, within, scan, side)
+    def best(self, want: Want, slot: int, barred: Barred, n: int, within: float) -> Contenders:
+        """The listings that fit and score at most `within` below the n-th best."""
+        return self._search(want, slot, barred, FOR_SHIPPER if want.of_shipper else FOR_CARRIER, n, within)
 
-    def suited(self, truck_slot: int, allowed: Allowed, n: int) -> Contenders:
+    def suited(self, truck_slot: int, barred: Barred, n: int) -> Contenders:
         """The n cargo whose shippers would score this truck highest, and any that tie with them."""
-        return self._search(Want.LOADS, truck_slot, allowed, n, 0, scores.scan_suited, "for_shipper")
+        return self._search(Want.LOADS, truck_slot, barred, FOR_SHIPPER, n)
 
-    def trips(self, want: Want, slot: int, found: Slots) -> list[Trip]:
-        cargo = self.cargo.listings
-        loads = [cargo[slot]] * len(found) if want is Want.TRUCKS else [cargo[other] for other in found.tolist()]
-        return [
-            Trip._make((*row[2:-2], local_time(row[-2], load.origin), local_time(row[-1], load.destination)))
-            for row, load in zip(self._weigh(want, slot, found).tolist(), loads, strict=True)
-        ]
-
-    def nearest_misses(self, want: Want, slot: int, allowed: Allowed, n: int) -> Contenders:
+    def nearest_misses(self, want: Want, slot: int, barred: Barred, n: int) -> Contenders:
         """The n nearest listings that break exactly one rule, and any as near, with minus their kilometres."""
-        ceilings = self._ceilings(want)
-        scores.scan_near(self.trucks.table, self.cargo.table, slot, want is Want.TRUCKS, self._scale, ceilings)
+        return self._search(want, slot, barred, NEARNESS, n)
 
-        def judge(band: Slots) -> Records:
-            nearness, pairs = np.empty(len(band)), _pairs(want, slot, band)
-            scores.weigh_misses(self._atlas.network, self._fleet.routes, self._packed_cargo, pairs, nearness)
-            return np.where(allowed(band), nearness, -np.inf)
-
-        return contenders(ceilings, judge, n)
+    def trips(self, want: Want, slot: int, found: Records) -> list[Trip]:
+        cargo, trips = self.cargo.listings, []
+        for *figures, pickup_s, delivery_s, _score, other in found.tolist():
+            load = cargo[slot if want.of_shipper else other]
+            figures += local_time(pickup_s, load.origin), local_time(delivery_s, load.destination)
+            trips.append(Trip._make(figures))
+        return trips
 
     def lanes(self, slots: Slots) -> NDArray[np.float64]:
         """The origin and destination of each cargo, in degrees."""
-        ends = self.cargo.table[:6, slots].astype(np.float64).reshape(2, 3, -1)
-        lat, lon = np.arctan2(ends[:, 2], np.hypot(ends[:, 0], ends[:, 1])), np.arctan2(ends[:, 1], ends[:, 0])
-        lanes: NDArray[np.float64] = np.degrees(np.stack((lat[0], lon[0], lat[1], lon[1]), axis=1))
-        return lanes
+        return self._lanes.take(slots, axis=0)
 
-    def _search(
-        self, want: Want, slot: int, allowed: Allowed, n: int, within: float, scan: Callable[..., None], side: str
-    ) -> Contenders:
-        ceilings = self._ceilings(want)
-        scan(self.trucks.table, self.cargo.table, slot, self._scale, ceilings)
-
-        def judge(band: Slots) -> Records:
-            return np.where(allowed(band), self._weigh(want, slot, band)[side], -np.inf)
-
-        return contenders(ceilings, judge, n, within)
-
-    def _ceilings(self, want: Want) -> NDArray[np.float32]:
-        return np.empty(self.trucks.size if want is Want.TRUCKS else self.cargo.size, np.float32)
-
-    def _weigh(self, want: Want, slot: int, others: Slots) -> Records:
-        trips = np.empty(len(others), scores.TRIP)
-        tables, pairs = (self.trucks.table, self.cargo.table), _pairs(want, slot, others)
-        network, routes = self._atlas.network, self._fleet.routes
-        scores.weigh(network, routes, self._packed_cargo, self._homes, tables, pairs, self._scale, trips)
-        return trips
+    def _search(self, want: Want, slot: int, barred: Barred, score: int, n: int, within: float = 0.0) -> Contenders:
+        shelf, tables = self.trucks if want.of_shipper else self.cargo, (self.trucks.sketches, self.cargo.sketches)
+        packed = Packed(self._atlas.network, self._fleet.routes, self._homes, self._packed_cargo, *tables)
+        question = Question(slot, want.of_shipper, score, min(n, shelf.size + 1), within)
+        if len(self._room.trips) < (needed := max(shelf.size, shelf.block_count) + LANES):
+            self._room = Room.of_size(2 * needed)
+        count, floor = search(packed, self._scale, shelf.blocks, shelf.block_count, question, barred, self._room)
+        trips = self._room.trips[:count].copy()
+        return Contenders(trips["slot"].copy(), trips["score"].copy(), trips, floor)
 
     def _hours(self, moment: datetime) -> float:
         return (moment.timestamp() - self._epoch_s) / 3600
@@ -173,10 +180,12 @@ class Transport:
 
     def _cargo_sketch(self, cargo: Cargo, direct_m: int) -> CargoSketch:
         min_c, max_c = cargo.temp.bounds_c
+        origin, destination = unit_vector(cargo.origin), unit_vector(cargo.destination)
         return CargoSketch(
-            origin=unit_vector(cargo.origin),
-            destination=unit_vector(cargo.destination),
+            origin=origin,
+            destination=destination,
             direct_km=direct_m / 1000,
+            line_km=math.dist(origin, destination) * float(self._scale.km_per_unit),
             pickup_from_h=self._hours(cargo.pickup_from),
             pickup_to_h=self._hours(cargo.pickup_to),
             min_c=min_c,
@@ -188,10 +197,3 @@ class Transport:
             budget_per_km_fen=prices.budget_per_km_fen(cargo, direct_m),
             deliver_by_h=self._hours(cargo.deliver_by) if cargo.deliver_by else _UNSTATED,
         )
-
-
-def _pairs(want: Want, slot: int, others: Slots) -> Slots:
-    """Truck slots above cargo slots."""
-    pairs = np.empty((2, len(others)), np.int64)
-    pairs[0], pairs[1] = (others, slot) if want is Want.TRUCKS else (slot, others)
-    return pairs

@@ -1,6 +1,6 @@
-"""Trucks and cargo reduced to a few 32-bit figures, so that a whole board can be scanned with vector instructions.
+"""Trucks and cargo reduced to a few 32-bit figures, so that many can be scanned at once with vector instructions.
 
-A table has one row for each field and one column for each slot. Positions are unit vectors, and times are hours from
+A table has one row for each field and one column for each listing. Positions are unit vectors, and times are hours from
 the board's epoch. A sketch can rule a pair out and can put a ceiling on its score; only the route rule lets it in.
 """
 
@@ -10,16 +10,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from frostlane.freight.kernels.layout import inlined
+from frostlane.freight.kernels.layout import Network, Records, Routes, inlined
 
 Table: TypeAlias = NDArray[np.float32]
 Single: TypeAlias = Any
-Vector: TypeAlias = tuple[Single, Single, Single]
+Vector: TypeAlias = tuple[Single, ...]
+"""A point, or a box as its lowest corner followed by its highest."""
 
 # Typed constants, since a bare literal would widen a whole loop to 64 bits.
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 # More than a 32-bit time can be off by, two centuries from the epoch.
 _SLACK_H = np.float32(0.25)
+_FARTHEST_KM = np.float32(1e9)
 
 
 class TruckSketch(NamedTuple):
@@ -48,6 +50,8 @@ class CargoSketch(NamedTuple):
     origin: Vector
     destination: Vector
     direct_km: Single
+    line_km: Single
+    """From its origin straight to its destination, as `line_km` measures it."""
     pickup_from_h: Single
     pickup_to_h: Single
     min_c: Single
@@ -70,7 +74,19 @@ class Scale(NamedTuple):
     now_h: Single
 
 
-TRUCK_FIELDS, CARGO_FIELDS = 22, 17
+class Packed(NamedTuple):
+    """All that the rule and the scores read, by slot."""
+
+    network: Network
+    routes: Routes
+    homes: NDArray[np.int32]
+    cargo: Records
+    truck_sketches: NDArray[np.float32]
+    cargo_sketches: NDArray[np.float32]
+
+
+NO_TRUCK = TruckSketch._make([(0, 0, 0)] * 3 + [0] * 13)
+NO_CARGO = CargoSketch._make([(0, 0, 0)] * 2 + [0] * 12)
 
 
 def flattened(sketch: TruckSketch | CargoSketch) -> tuple[float, ...]:
@@ -94,34 +110,67 @@ def cargo_at(t: Table, i: int) -> CargoSketch:
     origin, destination = (t[0, i], t[1, i], t[2, i]), (t[3, i], t[4, i], t[5, i])
     return CargoSketch(
         origin, destination, t[6, i], t[7, i], t[8, i], t[9, i], t[10, i],
-        t[11, i], t[12, i], t[13, i], t[14, i], t[15, i], t[16, i],
+        t[11, i], t[12, i], t[13, i], t[14, i], t[15, i], t[16, i], t[17, i],
     )  # fmt: skip
+
+
+@inlined
+def best_truck_at(lows: Table, highs: Table, i: int) -> TruckSketch:
+    """A truck that suits any shipper at least as well as each one within these ranges. Its places are boxes."""
+    low, high = truck_at(lows, i), truck_at(highs, i)
+    home_km = _FARTHEST_KM if high.home_km >= ZERO else high.home_km
+    return TruckSketch(
+        start=low.start + high.start, end=low.end + high.end, home=low.home + high.home,
+        route_km=high.route_km, home_km=home_km,
+        free_from_h=low.free_from_h, free_to_h=high.free_to_h, min_c=low.min_c, max_c=high.max_c,
+        payload_kg=high.payload_kg, volume_l=high.volume_l, pallets=high.pallets, booked_share=ONE,
+        per_km_fen=low.per_km_fen, rests_per_h=low.rests_per_h, rest_h=low.rest_h,
+    )  # fmt: skip
+
+
+@inlined
+def best_cargo_at(lows: Table, highs: Table, i: int) -> CargoSketch:
+    """A cargo that fits any truck as easily as each one within these ranges, and pays as well. Its places are boxes."""
+    low, high = cargo_at(lows, i), cargo_at(highs, i)
+    return CargoSketch(
+        origin=low.origin + high.origin, destination=low.destination + high.destination,
+        direct_km=high.direct_km, line_km=low.line_km, pickup_from_h=low.pickup_from_h, pickup_to_h=high.pickup_to_h,
+        min_c=low.min_c, max_c=high.max_c, weight_kg=low.weight_kg, volume_l=low.volume_l, pallets=low.pallets,
+        revenue_fen=high.revenue_fen, budget_per_km_fen=high.budget_per_km_fen, deliver_by_h=high.deliver_by_h,
+    )  # fmt: skip
+
+
+@inlined
+def _gap(a: Vector, b: Vector, axis: int) -> Single:
+    if len(a) == len(b) == 3:
+        return a[axis] - b[axis]
+    return max(a[axis] - b[axis - 3], b[axis] - a[axis - 3], ZERO)
 
 
 @inlined
 def line_km(a: Vector, b: Vector, scale: Scale) -> Single:
     """Never more than the estimated road, since a chord is shorter than its arc."""
-    x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
+    x, y, z = _gap(a, b, 0), _gap(a, b, 1), _gap(a, b, 2)
     return math.sqrt(x * x + y * y + z * z) * scale.km_per_unit
 
 
 @inlined
-def _least_hours(truck: TruckSketch, a: Vector, b: Vector, scale: Scale) -> Single:
-    driving_h = max(ZERO, (line_km(a, b, scale) - scale.shortcut_km) * scale.hours_per_km)
+def _least_hours(truck: TruckSketch, km: Single, scale: Scale) -> Single:
+    driving_h = max(ZERO, (km - scale.shortcut_km) * scale.hours_per_km)
     return driving_h + truck.rest_h * np.floor(driving_h * truck.rests_per_h)
 
 
 @inlined
 def earliest_hours(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> tuple[Single, Single]:
     """Before when the truck cannot be at the pickup, and at the delivery."""
-    arrives_h = truck.free_from_h + _least_hours(truck, truck.start, cargo.origin, scale) - _SLACK_H
+    arrives_h = truck.free_from_h + _least_hours(truck, line_km(truck.start, cargo.origin, scale), scale) - _SLACK_H
     loads_h = max(arrives_h, cargo.pickup_from_h - _SLACK_H)
-    return arrives_h, loads_h + _least_hours(truck, cargo.origin, cargo.destination, scale)
+    return arrives_h, loads_h + _least_hours(truck, cargo.line_km, scale)
 
 
 @inlined
 def certain_faults(truck: TruckSketch, cargo: CargoSketch, scale: Scale) -> Single:
-    """How many rules the pair breaks wherever the cargo is placed. An empty slot or an expired listing counts two."""
+    """How many rules the pair breaks wherever the cargo is placed. An expired listing counts two."""
     arrives_h, delivers_h = earliest_hours(truck, cargo, scale)
     late = (arrives_h > cargo.pickup_to_h) | (delivers_h > min(cargo.deliver_by_h, truck.free_to_h))
     gone = (truck.free_to_h + _SLACK_H < scale.now_h) | (cargo.pickup_to_h + _SLACK_H < scale.now_h)

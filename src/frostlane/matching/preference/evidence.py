@@ -5,7 +5,7 @@ score = Σ weight · log(1 + evidence / FAINTEST). No weight is negative, so a b
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from math import inf, log1p
 
 import numpy as np
 
@@ -17,10 +17,12 @@ from frostlane.matching.preference.kernels.weigh import (
     OWN,
     SIMILAR_PARTNERS,
     SIMILAR_SHIPPERS,
+    preferences,
 )
 from frostlane.text import Text
 
 FAINTEST = 1e-4
+_FRESH = log1p(1 / FAINTEST)
 NOTHING_KNOWN = 0.25
 """The preference for a company of which nothing is known. Evidence raises it, and objections lower it."""
 
@@ -74,13 +76,11 @@ def measures_of(evidence: Sequence[Evidence]) -> Array:
 
 def features_of(sums: Array) -> Array:
     """What the weights multiply, from the kernels' sums."""
-    features: Array = np.log(sums[: -len(_OBJECTIONS)] * np.float32(1 / FAINTEST) + np.float32(1))
+    features: Array = np.log(sums[: -len(_OBJECTIONS)] * (1 / FAINTEST) + 1)
     return features
 
 
 def preference_of(sums: Array, weights: Array) -> Array:
     """Scores on a fixed scale from 0 to 1, on which one fresh deal of every kind is worth about 0.8."""
-    strength = np.tanh(weights @ features_of(sums) / (weights.sum() * np.log1p(1 / FAINTEST)))
-    objections = _OBJECTION_WEIGHTS @ sums[-len(_OBJECTIONS) :]
-    preference: Array = (NOTHING_KNOWN + (1 - NOTHING_KNOWN) * strength) * np.exp(-objections)
-    return preference
+    objections = np.ascontiguousarray(sums[-len(_OBJECTIONS) :])
+    return preferences(features_of(sums), weights, objections, _OBJECTION_WEIGHTS, _FRESH, NOTHING_KNOWN)

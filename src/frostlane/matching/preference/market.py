@@ -27,8 +27,8 @@ class Market:
         self._latest_day = -np.inf
         self._deals = np.empty(0, chains.DEAL)
         self._older = np.empty((0, chains.CHAINS), np.int32)
-        self._marked = np.empty(0, np.bool_)
-        self._booked = np.zeros(0, np.bool_)
+        self._booked = np.zeros(1, np.bool_)
+        """By company, with a last False that stands for all higher numbers."""
         self._newest = np.full((chains.CHAINS, chains.BUCKETS), chains.END, np.int32)
         self._pair_busy_until = np.full(chains.BUCKETS, -np.inf)
 
@@ -44,11 +44,11 @@ class Market:
         if not len(records):
             return
         start, stop = self._size, self._size + len(records)
-        self._deals, self._older, self._marked = (grown(a, stop) for a in (self._deals, self._older, self._marked))
+        self._deals, self._older = grown(self._deals, stop), grown(self._older, stop)
         self._deals[start:stop] = records
         chains.link(self._deals, start, stop, self._newest, self._older, self._pair_busy_until)
         self._size, self._latest_day = stop, max(self._latest_day, records["day"].max())
-        self._booked = grown(self._booked, records["partner"].max() + 1)
+        self._booked = grown(self._booked, records["partner"].max() + 2)
         self._booked[records["partner"][np.maximum(records["shipper_weight"], records["partner_weight"]) == 1]] = True
 
     def refresh_peers(self) -> None:
@@ -58,27 +58,22 @@ class Market:
         return np.flatnonzero(self._booked)
 
     def has_booked(self, partners: Array) -> Array:
-        self._booked = grown(self._booked, partners.max(initial=0) + 1)
-        return self._booked[partners]
+        return self._booked.take(partners, mode="clip")
 
     def latest(self, chain: int, depths: Mapping[int, int]) -> Array:
         """The positions of each of these companies' newest deals, up to its depth. A few may be another company's."""
-        wanted = np.array([(chain, company, depth) for company, depth in depths.items()], np.int64)
-        return chains.follow(self._newest, self._older, wanted.reshape(-1, 3))
+        wanted = np.array([part for company, depth in depths.items() for part in (chain, company, depth)], np.int64)
+        return chains.follow(self._deals, self._newest, self._older, wanted.reshape(-1, 3))
 
     def evidence_for_partners(self, shipper: int, lane: Array, day: float, partners: Array) -> Array:
         """The sums of each kind of evidence (rows) for each of `partners` (columns)."""
-        spare = len(partners)
-        slots = np.full(max(len(self._booked), len(self.peers.partners), partners.max(initial=0) + 1), spare, np.uint32)
-        slots[partners] = np.arange(spare)
-        sums = np.zeros((len(self._measures), spare + 1), np.float32)
-        if self._size:
-            found = chains.gather(
-                self._newest, self._older, self._marked, shipper, self.peers.of_shipper(shipper), lane
-            )
-            log = self._deals, self._older, found, self._measures, self.peers[:]
-            weigh.weigh_partners(*log, shipper, lane, self._clock(day), slots, sums)
-        return sums.take(slots[partners], axis=1)
+        if not self._size:
+            return np.zeros((len(self._measures), len(partners)), np.float32)
+        found = chains.gather(self._deals, self._newest, self._older, shipper, self.peers.of_shipper(shipper), lane)
+        log, companies = (self._deals, self._older, found), max(len(self._booked), len(self.peers.partners))
+        return weigh.weigh_partners(
+            *log, self._measures, self.peers[:], shipper, lane, self._clock(day), partners, companies
+        )
 
     def evidence_for_loads(self, partner: int, shippers: Array, lanes: Array, day: float) -> Array:
         """The same sums for each load (columns), as the partner sees them."""

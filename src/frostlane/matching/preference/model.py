@@ -80,7 +80,7 @@ class Preference:
         return self._companies.index(company)
 
     def indexes(self, companies: Iterable[str]) -> Array:
-        return np.fromiter(map(self._companies.index, companies), np.int32)
+        return np.array([self._companies.index(company) for company in companies], np.int64)
 
     def add(self, deal: PastDeal, side: Side | None = None) -> None:
         """Count a new booking, offer or dismissal at once. Peers, weights and star predictions wait for `fit`.
@@ -166,7 +166,8 @@ class Preference:
 
     def _checked(self, companies: ArrayLike) -> Array:
         numbers = np.array(companies, np.int64).ravel()
-        if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(self._companies.names):
+        # Read as unsigned, a negative number is too large as well.
+        if len(numbers) and (unsigned := numbers.view(np.uint64)).item(unsigned.argmax()) >= len(self._companies.names):
             raise InputError("A company number does not belong to this model. Ask `index` again after `fit` or `load`.")
         return numbers
 

@@ -11,6 +11,7 @@ from frostlane.cf.model import Model
 from frostlane.errors import InputError
 from frostlane.matching.preference.history import Side
 from frostlane.matching.preference.kernels.chains import Array
+from frostlane.matching.preference.kernels.stars import put_own_first
 from frostlane.text import Text
 
 STAR_ALGORITHMS = ("best", "user-knn", "item-knn", "slope-one", "blend")
@@ -100,11 +101,7 @@ class Stars:
         model, items = self.models[rater], self._positions[rater].take(companies, mode="clip")
         ratings, user = model.ratings, model.ratings.users.position(asker)
         stars = model.predict_positions(np.full(len(items), user), items)
-        if user >= 0:
-            own = ratings.by_user.window(user, user + 1)
-            places = own.columns.searchsorted(items).clip(max=len(own.columns) - 1)
-            stars = np.where(own.columns[places] == items, own.values[places], stars)
-        stars[items < 0] = np.nan
+        put_own_first(ratings.by_user, user, items, stars)
         return stars
 
 

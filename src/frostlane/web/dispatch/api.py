@@ -14,6 +14,7 @@ from frostlane.freight.listings import TempRange
 from frostlane.matching import figures
 from frostlane.matching.board import Board
 from frostlane.matching.results import Want
+from frostlane.text import Translate
 from frostlane.web.accounts.access import SignedIn
 from frostlane.web.dispatch import inbox, lanes, live, schemas, suggesting
 from frostlane.web.dispatch.models import SavedLane
@@ -38,7 +39,7 @@ def _open_wants(request: SignedIn, board: Board, kind: str, pk: int) -> list[Wan
 
 
 @functools.cache
-def _translator(language: str) -> figures.Translate:
+def _translator(language: str) -> Translate:
     """`gettext` for whoever speaks this language. It would look up the language again for each of a hundred reasons."""
     return functools.cache(gettext)
 

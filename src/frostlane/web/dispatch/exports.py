@@ -27,7 +27,7 @@ def matches(request: SignedIn, kind: str, pk: int, format: FileFormat) -> HttpRe
 def _rows(request: SignedIn, panel: Panel) -> Iterator[list[Any]]:
     for rank, row in enumerate([*panel.rows, *panel.poor_rows], 1):
         fen, link = row.match.price_fen, request.build_absolute_uri(row.listing.get_absolute_url())
-        why = "; ".join(text.render(_) for text in (*row.why.reasons, *row.why.cautions))
+        why = "; ".join(row.why.reasons + row.why.cautions)
         yield [rank, str(row.listing), row.listing.company.name, None if fen is None else fen / 100, why, link]
     for listing, miss in panel.misses:
         why = f"{miss.violation.text.render(_)} {miss.fix.render(_)}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from frostlane.matching import reasons
@@ -75,7 +76,7 @@ def panels(listings: Sequence[AnyListing], matches: int, misses: int = 0) -> lis
     for panel, (fitting, missed) in zip(made, found, strict=True):
         panel.has_more = len(fitting) > matches
         panel.misses = [(rows[panel.want.finds, int(miss.listing.id)], miss) for miss in missed]
-        for match, why in zip(fitting[:matches], reasons.explain(fitting, board), strict=False):
+        for match, why in zip(fitting[:matches], reasons.explain(fitting, board, gettext), strict=False):
             row = rows[panel.want.finds, int(match.listing.id)]
             (panel.poor_rows if match.would_not_pay else panel.rows).append(
                 Row(row, standings[row.company_id], match, why)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane._compiled import kernel
+from frostlane.matching.kernels.fetching import fetch
 
 Array = NDArray[Any]
 Scalar = Any
@@ -48,6 +49,8 @@ MARKET_DEPTH = 256
 PLACE_DEPTH = 128
 PEER_DEPTH = 32
 PEERS = 8
+# A power of two, over twice the most deals that `gather` finds.
+_SEEN = 2 << (OWN_DEPTH + MARKET_DEPTH + 10 * PLACE_DEPTH + PEERS * PEER_DEPTH).bit_length()
 
 
 @kernel
@@ -91,10 +94,11 @@ def link(deals: Array, start: int, stop: int, newest: Array, older: Array, pair_
 
 
 @kernel
-def follow(newest: Array, older: Array, wanted: Array) -> Array:
+def follow(deals: Array, newest: Array, older: Array, wanted: Array) -> Array:
     """The newest deals of some chains. Each row of `wanted` is a chain, a key, and how many deals at most.
 
-    Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap.
+    Each step is a likely cache miss. Stepping along all chains in turn lets those misses overlap, and the deals
+    themselves are loaded meanwhile.
     """
     walks, most = wanted.copy(), 0
     for walk in range(len(walks)):
@@ -109,28 +113,29 @@ def follow(newest: Array, older: Array, wanted: Array) -> Array:
                 found[count] = index
                 walks[still_going, 0], walks[still_going, 2] = chain, left - 1
                 walks[still_going, 1] = older[index, chain]
+                fetch(deals, index, 1)
                 count, still_going = count + 1, still_going + 1
         going = still_going
     return found[:count]
 
 
 @kernel
-def _without_repeats(found: Array, marked: Array) -> Array:
-    kept = 0
-    for position in range(len(found)):
-        index = found[position]
-        if not marked[index]:
-            marked[index] = True
-            found[kept] = index
-            kept += 1
-    for position in range(kept):
-        marked[found[position]] = False
+def _without_repeats(found: Array) -> Array:
+    """Through a hash table, which unlike a mark for each deal stays in the cache."""
+    seen, kept = np.full(_SEEN, END, np.int32), 0
+    for index in found:
+        place = (index * 0x9E3779B1 >> 16) & (_SEEN - 1)
+        while seen[place] != END and seen[place] != index:
+            place = (place + 1) & (_SEEN - 1)
+        found[kept] = index
+        kept += seen[place] == END
+        seen[place] = index
     return found[:kept]
 
 
 @kernel
-def gather(newest: Array, older: Array, marked: Array, shipper: int, peers: Array, lane: Array) -> Array:
-    """The deals that bear on this shipper and lane, each once. `marked` is all False before and after."""
+def gather(deals: Array, newest: Array, older: Array, shipper: int, peers: Array, lane: Array) -> Array:
+    """The deals that bear on this shipper and lane, each once."""
     origin, destination = _cell(lane[0], lane[1]), _cell(lane[2], lane[3])
     wanted: list[tuple[int, Scalar, int]] = [(SHIPPER, shipper, OWN_DEPTH), (MARKET, 0, MARKET_DEPTH)]
     wanted.append((LANE, _bucket(origin, destination), PLACE_DEPTH))
@@ -143,4 +148,4 @@ def gather(newest: Array, older: Array, marked: Array, shipper: int, peers: Arra
     for peer in peers:
         if peer != END:
             wanted.append((SHIPPER, np.int64(peer), PEER_DEPTH))
-    return _without_repeats(follow(newest, older, np.array(wanted)), marked)
+    return _without_repeats(follow(deals, newest, older, np.array(wanted)))

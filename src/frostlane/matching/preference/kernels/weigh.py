@@ -131,12 +131,17 @@ def weigh_partners(
     shipper: int,
     lane: Array,
     today: float,
-    slots: Array,
-    evidence: Array,
-) -> None:
-    """Add the `found` deals to `evidence[measure, slots[partner]]`. Partners not asked about share the last slot."""
+    partners: Array,
+    companies: int,
+) -> Array:
+    """The `found` deals, summed by measure and for each of `partners`. No deal or peer has a number from `companies` on."""
+    # Partners that are not asked about share a spare slot. Those that no deal can name stand in for each other.
+    slots = np.full(companies + 1, len(partners), np.uint32)
+    for place, partner in enumerate(partners):
+        slots[min(partner, companies)] = place
+    evidence = np.zeros((len(measures), len(partners) + 1), np.float32)
     shipper_peers, shippers_alike, partner_peers, partners_alike = peers
-    listed, asked = _led_by_asked(deals, found, slots, evidence.shape[1] - 1)
+    listed, asked = _led_by_asked(deals, found, slots, len(partners))
     ends, ages = _columns(deals, listed, today)
     km2 = np.empty((4, len(listed)), np.float32)
     _measure_distances(ends, lane, km2)
@@ -152,6 +157,10 @@ def weigh_partners(
         else:
             for n in range(asked):
                 evidence[row, slots[deals[listed[n]].partner]] += said[n]
+        # A partner that is asked about twice was summed in its last place.
+        for place, partner in enumerate(partners):
+            evidence[row, place] = evidence[row, slots[min(partner, companies)]]
+    return evidence[:, :-1]
 
 
 @kernel
@@ -218,3 +227,22 @@ def weigh_loads(
         _share_by_shipper(past_shippers, np.int64(shippers[load]), shipper_peers, shippers_alike, shares)
         for row in range(len(measures)):
             evidence[row, load] = _total(measures[row], km2, weights[row], shares[measures[row].source])
+
+
+@kernel
+def preferences(
+    features: Array, weights: Array, objections: Array, objection_weights: Array, scale: float, unknown: float
+) -> Array:
+    """From `unknown` towards 1 by the weighted mean of a column's features over `scale`, and towards 0 by objections."""
+    scores, against = np.zeros(features.shape[1]), np.zeros(features.shape[1])
+    for row, weight in enumerate(weights):
+        for n in range(len(scores)):
+            scores[n] += weight * features[row, n]
+    for row, weight in enumerate(objection_weights):
+        for n in range(len(scores)):
+            against[n] += weight * objections[row, n]
+    scale *= weights.sum()
+    for n, score in enumerate(scores):
+        raised = unknown + (1 - unknown) * np.tanh(score / scale) if score else unknown
+        scores[n] = raised * np.exp(-against[n]) if against[n] else raised
+    return scores
