@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -72,7 +71,7 @@ class _Inquiry:
         packed = pack_cargo(cargo, atlas)
         self._before = _Offers(trucks, cargo, packed, atlas, problem)
         # As in the search, a truck that cannot take a cargo by itself cannot with others, so it need not be loaded.
-        able = {truck.id for truck in compress(trucks, np.isfinite(self._before.extra_m).any(axis=0))}
+        able = {trucks[slot].id for slot in np.flatnonzero(np.isfinite(self._before.extra_m).any(axis=0)).tolist()}
         routes = stops_by_truck(problem, (one for one in plan.routes if one.truck in able))
         loaded = [replace(truck, stops=routes[truck.id]) if truck.id in routes else truck for truck in trucks]
         self._after = _Offers(loaded, cargo, packed, atlas, problem)

@@ -1,6 +1,7 @@
 import pytest
 
 from frostlane.web.deals import progress
+from scripts.sample_bodies import cargo_body, truck_body
 from tests.web import builders
 from tests.web.builders import posted
 from tests.web.deals.conftest import clock_at, delivered
@@ -111,3 +112,18 @@ def test_a_dismissal_can_be_taken_back(carrier, cargo, truck, api_of):
     assert truck.dismissals.get().side == "partner"
     assert api.delete(f"dismissals?cargo_id={cargo.pk}&truck_id={truck.pk}").status_code == 204
     assert not truck.dismissals.exists()
+
+
+def test_posting_and_booking_read_nothing_twice_over(shipper, carrier, api_of, django_assert_max_num_queries):
+    ours, theirs = api_of(shipper), api_of(carrier)
+
+    def trade(to_post, to_book):
+        with django_assert_max_num_queries(to_post):
+            cargo = answered(ours.post("cargo", cargo_body()), 201)
+        with django_assert_max_num_queries(to_post):
+            truck = answered(theirs.post("trucks", truck_body()), 201)
+        with django_assert_max_num_queries(to_book):
+            answered(ours.post("deals", {"cargo_id": cargo["id"], "truck_id": truck["id"]}), 201)
+
+    trade(100, 100)  # The first also makes the places and the counters.
+    trade(14, 35)

@@ -90,7 +90,7 @@ def test_one_plate_in_two_listings_is_sold_once(shipper, carrier, cargo, truck):
 def test_one_room_in_two_listings_is_sold_once(shipper, keeper, cargo):
     where = Location.objects.of(builders.place("武汉"))
     room = Room.objects.create(company=keeper.company, name="A", location=where, pallets=200)
-    first, second = (services.post(keeper, keeper.company, builders.store(), room=room) for _ in range(2))
+    first, second = (services.post(keeper, keeper.company, builders.store(), room_of=lambda: room) for _ in range(2))
     booking.book_now(shipper, cargo, first)
     with refused("booked_elsewhere"):
         booking.book_now(shipper, posted(shipper, to_store()), second)

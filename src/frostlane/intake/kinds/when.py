@@ -148,6 +148,7 @@ def time_cell(moment: datetime | None, zone: str) -> Cell:
     """The stop's local time. An hour that the clocks show twice needs its offset."""
     if moment is None:
         return None
-    local = moment.astimezone(ZoneInfo(zone)).replace(microsecond=0)
-    twice = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
-    return local.isoformat() if twice else local.replace(tzinfo=None)
+    local = moment.astimezone(ZoneInfo(zone))
+    if local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset():
+        return local.isoformat(timespec="seconds")
+    return local.replace(tzinfo=None, microsecond=0)

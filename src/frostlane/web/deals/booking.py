@@ -59,7 +59,7 @@ def book_now(
         loaded = fit.provider_now(provider)
         listed_fen = pricing.listed_price(cargo.to_domain(), loaded, acting, reference.current().roads)
         price_fen = _agreed_price(user, listed_fen, price_fen)
-        return book(user, acting, cargo, provider, override=override, price_fen=price_fen, once=key)
+        return book(user, acting, cargo, provider, loaded, override=override, price_fen=price_fen, once=key)
 
 
 def _agreed_price(user: User, listed_fen: int | None, named_fen: int | None) -> int:
@@ -89,15 +89,15 @@ def book(
     side: Side,
     cargo: Cargo,
     provider: Provider,
+    loaded: domain.Truck | domain.Store,
     *,
     override: str = "",
     plan: Sequence[fit.PlannedStop] = (),
     **terms: Any,
 ) -> Deal:
-    """Books one cargo. The caller holds the lock on both listings, and has checked that they are open."""
+    """Books one cargo. The caller has locked both listings, checked that they are open, and then read `loaded`."""
     roads, now = reference.current().roads, timezone.now()
     load = fit.waived(cargo.to_domain()) if override else cargo.to_domain()
-    loaded = fit.provider_now(provider)
     if isinstance(loaded, domain.Truck):
         stay, trucks = None, [replace(loaded, stops=_stops_with(load, loaded, plan, roads, now))]
     else:
@@ -105,6 +105,7 @@ def book(
         fit.require_fit(quote.violations)
         stay, trucks = quote.stay, []
     deal = sealing.new_deal(cargo, provider, roads, stay, **terms)
+    deal.shipper, deal.partner = cargo.company, provider.company
     sealing.seal(user, [sealing.Booking(deal, side, override)], trucks, roads, now)
     sealing.announce([deal])
     return deal

@@ -48,7 +48,8 @@ def _store_stops(trucks: Sequence[domain.Truck]) -> None:
         elif any(getattr(row, name) != getattr(before, name) for name in _MAY_CHANGE):
             row.pk = before.pk
             changed.append(row)
-    BookedStop.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
+    if stored:
+        BookedStop.objects.filter(pk__in=[row.pk for row in stored.values()]).delete()
     bulk.update(BookedStop, changed, _MAY_CHANGE)
     bulk.insert(BookedStop, new)
 

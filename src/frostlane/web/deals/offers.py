@@ -112,9 +112,8 @@ def accept(user: User, offer: Offer) -> Deal:
         _require_waiting(offer)
         booking.require_traders(cargo, provider)
         fit.require_open(cargo, provider)
-        return booking.book(
-            user, side, cargo, provider, plan=offer.planned_stops, offer=offer, price_fen=offer.price_fen
-        )
+        terms: dict[str, Any] = {"plan": offer.planned_stops, "offer": offer, "price_fen": offer.price_fen}
+        return booking.book(user, side, cargo, provider, fit.provider_now(provider), **terms)
 
 
 def decline(user: User, offer: Offer, reason: str = "") -> Offer:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from frostlane.freight import listings as domain
 from frostlane.freight.roads import Roads
+from frostlane.intake.collector import collector_paused
 from frostlane.web.accounts.models import User
 from frostlane.web.deals import booking, fit, offers, pricing, sealing, sides
 from frostlane.web.deals.models import Deal, Offer, Side
@@ -34,6 +35,7 @@ class Placed:
     offers: list[Offer] = field(default_factory=list)
 
 
+@collector_paused()
 def place(user: User, routes: Sequence[PlannedRoute], prices: Mapping[int, int], *, book: bool = True) -> Placed:
     """Books each new load that the user may commit to, and offers the others. If any is refused, nothing is done.
 

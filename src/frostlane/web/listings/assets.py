@@ -64,10 +64,9 @@ def save(
     edition: int | None,
 ) -> AnyListing:
     """Post `terms`, or put them in place of `listing`'s, and keep the truck or room if that is allowed."""
+    if listing is None:
+        return services.post(user, company, terms, once, lambda: keep(company, terms, room_name))
     services.require_trader(user, company)
     services.refuse(problem_with_terms(terms, timezone.now()))
     with turn_of(company):
-        room = keep(company, terms, room_name)
-        if listing:
-            return services.edit(user, listing, terms, edition, room)
-        return services.post(user, company, terms, once, room)
+        return services.edit(user, listing, terms, edition, keep(company, terms, room_name))

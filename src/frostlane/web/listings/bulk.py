@@ -1,7 +1,7 @@
 """Writing many rows. `bulk_create` and `bulk_update` spend ten times as long composing SQL as it takes to run."""
 
-import functools
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -32,14 +32,18 @@ def update(model: type[models.Model], rows: Sequence[models.Model], names: Seque
 
 
 def _run(connection: Any, statement: str, fields: Sequence[Any], rows: Sequence[models.Model]) -> None:
+    # Straight from each row's dict, since a foreign key's attribute is read through Python.
+    stored = list(map(vars, rows))
+    columns = (_prepared(field, list(map(itemgetter(field.attname), stored)), connection) for field in fields)
     with connection.cursor() as cursor:
-        cursor.executemany(statement, list(zip(*(_column(field, rows, connection) for field in fields), strict=True)))
+        cursor.executemany(statement, list(zip(*columns, strict=True)))
 
 
-def _column(field: "models.Field[Any, Any]", rows: Sequence[models.Model], connection: Any) -> list[Any]:
-    values = [getattr(row, field.attname) for row in rows]
-    if isinstance(field, models.JSONField):
+def _prepared(field: "models.Field[Any, Any]", values: list[Any], connection: Any) -> list[Any]:
+    """Sheets repeat their values, so each is prepared once."""
+    # Only `fold` tells apart the two readings of the hour that daylight saving repeats: they compare as equal.
+    folded = isinstance(field, models.DateTimeField) and any(value and value.fold for value in values)
+    if folded or isinstance(field, models.JSONField):
         return [field.get_db_prep_save(value, connection) for value in values]
-    # Sheets repeat their values. Only `fold` tells apart the two readings of the hour that daylight saving repeats.
-    prepared = functools.cache(lambda value, _fold: field.get_db_prep_save(value, connection))
-    return [prepared(value, getattr(value, "fold", 0)) for value in values]
+    distinct = {value: field.get_db_prep_save(value, connection) for value in set(values)}
+    return [distinct[value] for value in values]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db import connection
+
 from frostlane.freight.goods import use_goods
 from frostlane.freight.places import Gazetteer
 from frostlane.freight.roads import Roads
@@ -10,6 +12,10 @@ from frostlane.freight.rules import Rules
 from frostlane.web.listings.models import Change, OwnGoods, OwnPlace, Presets, RoadDistance
 
 Stamp = tuple[int, datetime] | None
+# Most requests ask this, some more than once, and the ORM would spend ten times as long on it as the database.
+_LAST_CHANGE = (
+    f"SELECT revision, at FROM {Change._meta.db_table} WHERE kind = 'reference' ORDER BY revision DESC LIMIT 1"
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,9 @@ _current: Reference | None = None
 def current() -> Reference:
     """The same object until the operator changes something, in whichever process."""
     global _current
-    stamp = Change.objects.filter(kind="reference").order_by("revision").values_list("revision", "at").last()
+    with connection.cursor() as cursor:
+        cursor.execute(_LAST_CHANGE)
+        stamp = cursor.fetchone()
     if _current is None or _current.stamp != stamp:
         _current = _read(stamp)
     return _current

@@ -1,7 +1,7 @@
 """Posting, editing, closing and reposting. Pages, the API and imports all come through here."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -58,18 +58,28 @@ def require_trader(user: User, company: Company) -> None:
 
 
 def post(
-    user: User, company: Company, listing: domain.Listing, once: str | None = None, room: Room | None = None
+    user: User,
+    company: Company,
+    listing: domain.Listing,
+    once: str | None = None,
+    room_of: Callable[[], Room | None] = lambda: None,
 ) -> AnyListing:
     """Put a listing on the board. With a `once` key seen before, return the listing that it posted then."""
-    if posted := post_many(user, company, [(listing, once)], room):
+    if posted := post_many(user, company, [(listing, once)], room_of):
         return posted[0]
     return cast(AnyListing, _MODELS[type(listing)].objects.get(once=_stored_key(company, once)))
 
 
 def post_many(
-    user: User, company: Company, listings: Sequence[tuple[domain.Listing, str | None]], room: Room | None = None
+    user: User,
+    company: Company,
+    listings: Sequence[tuple[domain.Listing, str | None]],
+    room_of: Callable[[], Room | None] = lambda: None,
 ) -> list[AnyListing]:
-    """Post all or none, and return the new ones. A listing whose key this company has used before is skipped."""
+    """Post all or none, and return the new ones. A listing whose key this company has used before is skipped.
+
+    `room_of` is called in the company's turn, where it can keep the room or the truck that is being listed.
+    """
     require_trader(user, company)
     now = timezone.now()
     for listing, _key in listings:
@@ -79,14 +89,12 @@ def post_many(
     posted: list[AnyListing] = []
     # A double click waits here, and then finds what the first click stored.
     with turn_of(company):
+        room, common = room_of(), {"company": company, "posted_by": user, "created_at": now}
         for kind, model in _MODELS.items():
             keyed = {_stored_key(company, key): listing for listing, key in listings if type(listing) is kind}
-            for key in _by_key(model, keyed):
+            for key in _by_key(model, keyed) if any(key for _listing, key in listings) else ():
                 del keyed[key]
-            rows = [
-                model(company=company, posted_by=user, once=key, created_at=now, **_columns(listing, locations, room))
-                for key, listing in keyed.items()
-            ]
+            rows = [model(once=key, **common, **_columns(listing, locations, room)) for key, listing in keyed.items()]
             bulk.insert(model, rows)
             ids = _by_key(model, keyed)
             for row in rows:
@@ -162,7 +170,7 @@ def repost(user: User, listing: AnyListing) -> AnyListing:
     if listing.is_live:
         raise Refusal("still_open", _("This listing is still on the board."), 409)
     terms = replace(moved_ahead(listing.to_domain(), timezone.now()), id=listing.reference)
-    return post(user, listing.company, terms, _repost_key(listing), getattr(listing, "room", None))
+    return post(user, listing.company, terms, _repost_key(listing), lambda: getattr(listing, "room", None))
 
 
 def reposted(listings: Sequence[AnyListing]) -> dict[int, int]:
