@@ -81,7 +81,7 @@ def _time_choice() -> None:
 
 
 def _time_editing(client: Client, plan: models.Plan) -> None:
-    url, trips = plan.get_absolute_url(), services.result_of(plan).trips
+    url, api, trips = plan.get_absolute_url(), f"/api/v1/plans/{plan.pk}", services.result_of(plan).trips
 
     def first_view() -> Any:
         models._decoded.cache_clear()
@@ -91,14 +91,17 @@ def _time_editing(client: Client, plan: models.Plan) -> None:
         load, truck = trips[number].added[0], trips[(number + REPEATS) % len(trips)].truck
         return client.post(f"{url}change/", {"do": f"move {load}", f"to-{load}": truck}, follow=True)
 
-    whole = partial(client.get, f"/api/v1/plans/{plan.pk}")
+    def move_back(number: int) -> Any:
+        body = {"cargo": trips[number].added[0], "truck": trips[number].truck}
+        return client.post(f"{api}/move", body, content_type="application/json")
+
     _report("A plan, the first time that a process shows it", [first_view] * REPEATS)
     for name, path in {"A plan": url, "Driver sheets": f"{url}sheets/", "Export to Excel": f"{url}export/"}.items():
         _report(name, [partial(client.get, path)] * REPEATS)
-    _report("API: the whole plan", [whole] * REPEATS)
+    _report("API: the whole plan", [partial(client.get, api)] * REPEATS)
     _report("Move a load, and the page that follows", [partial(move, number) for number in range(REPEATS)])
     _report("After those moves: the first time that a process shows it", [first_view] * REPEATS)
-    _report("After those moves: the whole plan by API", [whole] * REPEATS)
+    _report("API: move a load, which returns the whole plan", [partial(move_back, number) for number in range(REPEATS)])
 
 
 def measure(loads: int) -> None:

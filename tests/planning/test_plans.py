@@ -294,13 +294,15 @@ def test_a_time_limit_ends_the_search_and_a_small_problem_ends_early(market):
 def test_an_edit_that_reuses_an_earlier_result_reads_as_one_worked_out_afresh(seed):
     rng, market = random.Random(seed), with_bookings_and_pins(markets.market(90, 16, seed, cities=3), seed)
     earlier = solve(market, QUICK)
-    plan, reused, revised = earlier.plan, 0, 0
+    plan, previous, reused, revised = earlier.plan, earlier, 0, 0
     for load in rng.sample(market.cargo, 6):
         to = rng.choice([None, rng.choice(market.trucks).id])
         market, plan = market.pinned(load.id, to), move(market, plan, load.id, to)
         afresh, edited = evaluate(market, plan), outline(market, plan, earlier)
         explained = explain(market, plan, [left.cargo for left in edited.unplanned], earlier)
         assert (edited.trips, explained) == (afresh.trips, afresh.unplanned)
+        assert explain(market, plan, [left.cargo for left in explained], previous) == explained
+        previous = afresh
         reused += sum(any(left is old for old in earlier.unplanned) for left in explained)
         revised += sum(left not in earlier.unplanned for left in explained)
     assert reused and revised

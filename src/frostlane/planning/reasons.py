@@ -117,15 +117,28 @@ def explain(
 
 
 def _revised(problem: Problem, plan: Plan, cargo: Sequence[Cargo], earlier: Outline) -> dict[str, LeftOut]:
-    """The reasons of the cargo whose nearest trucks are as they were: only a truck that has changed can come nearer."""
+    """The reasons that can be had without asking every truck.
+
+    They stand if no truck that has changed could ever take the cargo. If one could, and the trucks that they name have
+    not changed, the nearest is among those two sets.
+    """
     changed = {one.truck for one in plan.changes_from(earlier.plan)}
-    known = {left.cargo: left for left in earlier.unplanned if left.trucks and changed.isdisjoint(left.trucks)}
-    cargo = [one for one in cargo if one.id in known and one.id not in problem.pins]
-    if not cargo:
-        return {}
-    asked = changed.union(*(known[one.id].trucks for one in cargo))
-    inquiry = _Inquiry(problem, plan, cargo, [truck for truck in problem.trucks if truck.id in asked])
-    return {
-        one.id: inquiry.left_out(index, changed.union(known[one.id].trucks), known[one.id])
-        for index, one in enumerate(cargo)
-    }
+    known = {left.cargo: left for left in earlier.unplanned if left.trucks and left.cargo not in problem.pins}
+    cargo = [one for one in cargo if one.id in known]
+    concerned = _able_to_go(problem, cargo, [truck for truck in problem.trucks if truck.id in changed])
+    found = {one.id: known[one.id] for one in cargo if one.id not in concerned}
+    if cargo := [one for one in cargo if one.id in concerned and changed.isdisjoint(known[one.id].trucks)]:
+        asked = changed.union(*(known[one.id].trucks for one in cargo))
+        inquiry = _Inquiry(problem, plan, cargo, [truck for truck in problem.trucks if truck.id in asked])
+        for index, one in enumerate(cargo):
+            found[one.id] = inquiry.left_out(index, changed.union(known[one.id].trucks), known[one.id])
+    return found
+
+
+def _able_to_go(problem: Problem, cargo: Sequence[Cargo], trucks: Sequence[Truck]) -> set[str]:
+    """The cargo that any of these trucks could take, as they were before the plan."""
+    if not cargo or not trucks:
+        return set()
+    atlas = Atlas(problem.roads())
+    extra_m = _Offers(trucks, cargo, pack_cargo(cargo, atlas), atlas, problem).extra_m
+    return {cargo[index].id for index in np.flatnonzero(np.isfinite(extra_m).any(axis=1)).tolist()}

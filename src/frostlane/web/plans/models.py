@@ -30,6 +30,8 @@ class _Searched:
     """By truck, those that this process has read so far."""
     last_edit: Outline | None = None
     """The next edit differs from it in two trips, however many went before."""
+    last_explained: Outline | None = None
+    """The latest with every load's reasons, of which the next edit changes few."""
 
 
 class PlanQuerySet(models.QuerySet["Plan"]):
@@ -114,7 +116,9 @@ class Plan(models.Model):
     def result(self) -> Result | None:
         if (outline := self.outline) is None:
             return None
-        return Result(plan=outline.plan, trips=self.whole(outline.trips), unplanned=self.explained(outline.unplanned))
+        result = Result(plan=outline.plan, trips=self.whole(outline.trips), unplanned=self.explained(outline.unplanned))
+        self._searched.last_explained = result
+        return result
 
     def whole(self, trips: Sequence[TripSummary]) -> tuple[Trip, ...]:
         """Reading schedules takes most of a large plan's time, so a page asks only for those that it shows."""
@@ -131,8 +135,8 @@ class Plan(models.Model):
         """A move may change any load's reasons, so a page asks only for those that it shows."""
         if self.outline is None or "routes" not in self.edits:
             return tuple(left_out)
-        ids = [left.cargo for left in left_out]
-        return planning.explain(self.problem, self.outline.plan, ids, self._searched.outline)
+        earlier = self._searched.last_explained or self._searched.outline
+        return planning.explain(self.problem, self.outline.plan, [left.cargo for left in left_out], earlier)
 
     def as_edit(self, edited: planning.Plan) -> dict[str, Any]:
         """The routes that differ from those that the search found."""
