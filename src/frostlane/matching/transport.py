@@ -37,15 +37,15 @@ _TRUCK_WEIGHTS: dict[str, Any] = {
     "start": _EARTH_KM,
     "end": _EARTH_KM,
     "route_km": 1,
-    "payload_kg": 0.03,
+    "payload_kg": 0.1,
     "per_km_fen": 0.5,
 }
 _CARGO_WEIGHTS: dict[str, Any] = {
     "origin": _EARTH_KM,
     "destination": _EARTH_KM,
     "line_km": 1,
-    "weight_kg": 0.1,
-    "revenue_fen": 0.002,
+    "weight_kg": 0.2,
+    "revenue_fen": 0.003,
 }
 
 

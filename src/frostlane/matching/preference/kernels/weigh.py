@@ -134,7 +134,7 @@ def weigh_partners(
     partners: Array,
     companies: int,
 ) -> Array:
-    """The `found` deals, summed by measure and for each of `partners`. No deal or peer has a number from `companies` on."""
+    """The `found` deals, summed by measure for each of `partners`. Deals and peers have numbers below `companies`."""
     # Partners that are not asked about share a spare slot. Those that no deal can name stand in for each other.
     slots = np.full(companies + 1, len(partners), np.uint32)
     for place, partner in enumerate(partners):
@@ -233,7 +233,7 @@ def weigh_loads(
 def preferences(
     features: Array, weights: Array, objections: Array, objection_weights: Array, scale: float, unknown: float
 ) -> Array:
-    """From `unknown` towards 1 by the weighted mean of a column's features over `scale`, and towards 0 by objections."""
+    """From `unknown` towards 1 by a column's weighted mean over `scale`, and towards 0 by objections."""
     scores, against = np.zeros(features.shape[1]), np.zeros(features.shape[1])
     for row, weight in enumerate(weights):
         for n in range(len(scores)):
