@@ -66,4 +66,6 @@ def work(compiled: Connection) -> None:
     django.setup()
     load_kernels()
     compiled.send(True)
+    # Notices hold links, and the first should not wait for the views to be imported.
+    get_resolver().url_patterns  # noqa: B018
     call_command("worker", skip_checks=True)

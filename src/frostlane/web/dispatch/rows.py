@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from frostlane.intake.collector import collector_paused
 from frostlane.matching.board import Board
 from frostlane.matching.results import Want
 from frostlane.web.batches import batches
@@ -22,14 +23,11 @@ _LARGE_BOARD = 10_000
 def load_all(board: Board) -> None:
     """The collector is told to look at each new object once. Left alone, it would take a quarter of the time."""
     locations: dict[int, Location] = {}
-    gc.disable()
-    try:
+    with collector_paused():
         for kind, model in KINDS.items():
             for keys in batches(sorted(model.objects.live().values_list("pk", flat=True))):
                 _read(board, kind, keys, locations)
                 gc.collect(generation=0)
-    finally:
-        gc.enable()
     if sum(map(board.count, Want)) > _LARGE_BOARD:
         # Nor should it walk every listing later, in the middle of a request.
         gc.freeze()
