@@ -8,7 +8,7 @@ from frostlane.freight.listings import TempRange
 from frostlane.web.deals import booking, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.listings import services as listings
-from frostlane.web.plans import jobs, models, services, views
+from frostlane.web.plans import jobs, models, selection, services, views
 from frostlane.web.plans.models import Plan
 from frostlane.web.refusals import Refusal
 from tests.web.builders import at, cargo, posted, truck
@@ -238,6 +238,21 @@ def test_a_load_that_was_cancelled_after_planning_is_not_booked_again(dispatcher
 def test_a_truck_that_is_booked_through_another_listing_is_not_planned(dispatcher, shipper, carrier, board):
     booking.book_now(carrier, posted(shipper, cargo()), posted(carrier, truck(plate="豫A11111")))
     assert [one.id for one in planned(dispatcher, board).problem.trucks] == [str(board[1][1].pk)]
+
+
+@pytest.mark.parametrize("many", [1, 100])
+def test_a_shipper_plans_all_of_its_own_loads_although_they_are_not_counted(
+    client_of, shipper, outsider, board, monkeypatch, many
+):
+    monkeypatch.setattr(selection, "_MANY", many)
+    monkeypatch.setattr(views, "SHOWN_TO_CHOOSE", 1)
+    posted(outsider, cargo())
+    client = client_of(shipper)
+    assert "Also the 2 that are not shown" in client.get("/plans/new/").text
+    monkeypatch.setattr(views, "MOST_COUNTED", 1)
+    assert "up to 5000 in all" in client.get("/plans/new/").text
+    client.post("/plans/new/", {"more_cargo": "on", "trucks": board[1][0].pk})
+    assert {int(one.id) for one in Plan.objects.get().problem.cargo} == {row.pk for row in board[0]}
 
 
 def test_an_unticked_load_stays_out_although_the_board_has_shifted(client_of, dispatcher, shipper, board, monkeypatch):

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import django_filters
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Cos, Radians, Sin
 from django.utils.translation import gettext_lazy as _
@@ -25,6 +26,7 @@ from frostlane.web.listings.models import KINDS, AnyListing, Location
 
 DEFAULT_RADIUS_KM = 100
 _EARTH_KM = 6371.0
+_MOST_KEYS = 5000
 
 Listings = QuerySet[Any]
 
@@ -40,6 +42,14 @@ def around(centre: Place, radius_km: float) -> QuerySet[Location]:
     if centre.code.endswith("00"):
         near |= Q(code__startswith=centre.code[:2] if centre.code.endswith("0000") else centre.code[:4])
     return Location.objects.alias(cosine=cosine).filter(near)
+
+
+def _as_keys(places: QuerySet[Location]) -> QuerySet[Location] | list[int]:
+    """MySQL makes a join of a subquery, and then often works out the distance again for every listing on the board."""
+    if connection.vendor != "mysql":
+        return places
+    keys = list(places.values_list("pk", flat=True)[:_MOST_KEYS])
+    return keys if len(keys) < _MOST_KEYS else places
 
 
 class _Parsed(forms.CharField):
@@ -125,9 +135,8 @@ class _Filters(django_filters.FilterSet):  # type: ignore[misc]
 
     def by_place(self, listings: Listings, field: str, place: Place) -> Listings:
         radius_km = self.form.cleaned_data.get("radius_km")
-        return listings.filter(
-            **{f"{field}__in": around(place, float(DEFAULT_RADIUS_KM if radius_km is None else radius_km))}
-        )
+        places = around(place, float(DEFAULT_RADIUS_KM if radius_km is None else radius_km))
+        return listings.filter(**{f"{field}__in": _as_keys(places)})
 
     def by_temp(self, listings: Listings, field: str, temp: TempRange) -> Listings:
         if temp.min_c is not None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +16,8 @@ from frostlane.web.listings import reference
 from frostlane.web.listings.models import BookedStop, Cargo, Truck
 from frostlane.web.listings.twins import twins_of
 from frostlane.web.refusals import Refusal
+
+_MANY = 3000
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ def plannable_trucks(company_id: int | None) -> QuerySet[Truck]:
         return trucks
     foreign = BookedStop.objects.filter(truck=OuterRef("pk")).exclude(cargo__company=company_id)
     return trucks.filter(~Exists(foreign) | Q(company=company_id))
+
+
+def owned_by(listings: QuerySet[Any], company_id: int) -> QuerySet[Any]:
+    """The company's own, by the quicker way for its size."""
+    if not listings.model.objects.filter(company=company_id, expires_at__gt=timezone.now())[_MANY:].exists():
+        return listings.filter(company=company_id)
+    # Plus zero, or the database would go by the company's index and read each row. The board's index covers them.
+    return listings.alias(owner=F("company") + 0).filter(owner=company_id)
 
 
 def select(

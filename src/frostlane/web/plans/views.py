@@ -22,14 +22,16 @@ from frostlane.web.accounts.access import SignedIn
 from frostlane.web.downloads import asked_format, table_response
 from frostlane.web.listings import filters
 from frostlane.web.listings import services as listings
-from frostlane.web.listings.models import Cargo, Truck
+from frostlane.web.listings.models import KINDS, Cargo, Truck
 from frostlane.web.listings.stop_table import StopTable
 from frostlane.web.parameters import whole_number
 from frostlane.web.plans import display, homeward, selection, services
 from frostlane.web.plans.models import Plan
 from frostlane.web.refusals import Refusal
 
-SHOWN_TO_CHOOSE = 60
+SHOWN_TO_CHOOSE = 50
+MOST_COUNTED = 500
+"""To count all that a wide filter finds would take longer than the rest of the page."""
 TRIPS_PER_PAGE = 12
 LEFT_OUT_PER_PAGE = 20
 SHEETS_PER_PAGE = 50
@@ -55,33 +57,46 @@ def new(request: SignedIn) -> HttpResponse:
     pools = {"cargo": Cargo.objects.seeking_truck(), "trucks": selection.plannable_trucks(company_id)}
     if company_id is not None:
         own = "cargo" if hires else "trucks"
-        # Plus zero, or the database would go by the company's index and read each row. The board's index covers them.
-        pools[own] = pools[own].alias(owner=F("company") + 0).filter(owner=company_id)
+        pools[own] = selection.owned_by(pools[own], company_id)
     asked = {kind: {name: request.GET.get(name) for name in names} for kind, names in _FILTERS.items()}
     found = {
         kind: filters.FILTERS[kind](asked[kind], pool.order_by("expires_at"), request.user)
         for kind, pool in pools.items()
     }
+    most = _MOST if request.method == "POST" else dict.fromkeys(_MOST, MOST_COUNTED + 1)
     ids = {
-        kind: list(chosen.qs.values_list("pk", flat=True)[: _MOST[kind]]) if chosen.is_valid() else []
+        kind: list(chosen.qs.values_list("pk", flat=True)[: most[kind]]) if chosen.is_valid() else []
         for kind, chosen in found.items()
     }
     if request.method == "POST":
         cargo, trucks = (_chosen(request, kind, ids[kind]) for kind in ("cargo", "trucks"))
         seconds = min(whole_number(request.POST.get("seconds")) or services.USUAL_SECONDS, services.MOST_SECONDS)
         return redirect(services.request_plan(request.user, cargo, trucks, seconds, {}))
-    shown = {kind: filters.fetch(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
+    shown = {kind: _to_choose(kind, keys[:SHOWN_TO_CHOOSE]) for kind, keys in ids.items()}
     context = {
         "filters": [found["cargo"].form[name] for name in _FILTERS["cargo"]],
         "hires": hires,
         "either": company_id is not None and company is not None and company.carries and company.ships,
         "pools": [
-            {"kind": kind, "listings": listings, "more": len(ids[kind]) - len(listings)}
+            {
+                "kind": kind,
+                "listings": listings,
+                "more": len(ids[kind]) - len(listings),
+                "counted": len(ids[kind]) <= MOST_COUNTED,
+                "most": _MOST[kind],
+            }
             for kind, listings in shown.items()
         ],
         "plannable": all(shown.values()),
     }
     return render(request, "plans/new.html", context)
+
+
+def _to_choose(kind: str, keys: list[int]) -> list[Any]:
+    """Only what a line of the choice shows: no booked stops, and of the company its name."""
+    model = KINDS[kind]
+    rows = model.objects.select_related(*model.places).annotate(company_name=F("company__name")).in_bulk(keys)
+    return [rows[pk] for pk in keys]
 
 
 def _chosen(request: SignedIn, kind: str, found: list[int]) -> set[int]:
