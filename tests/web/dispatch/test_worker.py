@@ -24,8 +24,8 @@ def test_one_worker_leads_and_another_takes_over_when_it_dies(db):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_slow_or_failing_job_holds_up_no_other(monkeypatch):
-    running, runs = worker.Worker(), []
+def test_a_slow_failing_or_resting_job_holds_up_no_other(monkeypatch):
+    running, runs, rests = worker.Worker(), [], []
     finished = threading.Event()
 
     def count():
@@ -33,11 +33,15 @@ def test_a_slow_or_failing_job_holds_up_no_other(monkeypatch):
         if len(runs) == 3:
             running.stop()
 
-    jobs = [worker.Job(work, 0.01, False) for work in (finished.wait, lambda: 1 / 0, count)]
+    def rest():
+        rests.append(1)
+        return timedelta(hours=1)
+
+    jobs = [worker.Job(work, 0.01, False) for work in (finished.wait, lambda: 1 / 0, rest, count)]
     monkeypatch.setattr(worker, "jobs", lambda: jobs)
     running.run()
     finished.set()
-    assert (len(runs), Lease.objects.count()) == (3, 0)
+    assert (len(runs), len(rests), Lease.objects.count()) == (3, 1, 0)
 
 
 def deals_known(shipper, carrier):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from frostlane.freight.kernels.layout import Record, Records, entry, inner, record_type
 from frostlane.matching.kernels.sketches import Table
 
-LANES = 64
+LANES = 32
 LEAF, BY_CHANCE = -1, -2
 
 # A leaf's `next` is its block. Otherwise it is the node for values up to `at` in `field`, and the other node follows.

@@ -13,7 +13,7 @@ from frostlane.matching.kernels import ceilings, scores
 from frostlane.matching.kernels.blocks import LANES, Blocks
 from frostlane.matching.kernels.sketches import Packed, Scale
 
-_FIRST_BLOCKS = 48
+_FIRST_BLOCKS = 64
 _VECTOR = 16
 _LOWEST = float(np.finfo(np.float32).min)
 

@@ -118,9 +118,10 @@ def cargo_at(t: Table, i: int) -> CargoSketch:
 def best_truck_at(lows: Table, highs: Table, i: int) -> TruckSketch:
     """A truck that suits any shipper at least as well as each one within these ranges. Its places are boxes."""
     low, high = truck_at(lows, i), truck_at(highs, i)
+    # So far from home that any cargo takes it that way, wherever its home is.
     home_km = _FARTHEST_KM if high.home_km >= ZERO else high.home_km
     return TruckSketch(
-        start=low.start + high.start, end=low.end + high.end, home=low.home + high.home,
+        start=low.start + high.start, end=low.end + high.end, home=low.start,
         route_km=high.route_km, home_km=home_km,
         free_from_h=low.free_from_h, free_to_h=high.free_to_h, min_c=low.min_c, max_c=high.max_c,
         payload_kg=high.payload_kg, volume_l=high.volume_l, pallets=high.pallets, booked_share=ONE,

@@ -42,11 +42,12 @@ class Companies:
         self._lock = threading.Lock()
 
     def index(self, name: str) -> int:
-        if name not in self._indexes:
-            with self._lock:
-                if name not in self._indexes:
-                    self.names.append(name)
-                    self._indexes[name] = len(self.names) - 1
+        if (known := self._indexes.get(name)) is not None:
+            return known
+        with self._lock:
+            if name not in self._indexes:
+                self.names.append(name)
+                self._indexes[name] = len(self.names) - 1
         return self._indexes[name]
 
 

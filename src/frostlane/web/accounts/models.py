@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
-from django.db import DatabaseError, connection, models
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -80,6 +80,8 @@ class User(AbstractUser):
 
 # The dates are read only if they are asked for.
 _USER_FIELDS = [field for field in User._meta.concrete_fields if not isinstance(field, models.DateTimeField)]
+_USER_NAMES = [field.attname for field in _USER_FIELDS]
+_USER_FLAGS = [place for place, field in enumerate(_USER_FIELDS) if isinstance(field, models.BooleanField)]
 _TOKENS_USER = f"""SELECT t.last_used_on = %s, {", ".join(f"u.{field.column}" for field in _USER_FIELDS)}
     FROM accounts_apitoken t JOIN accounts_user u ON u.id = t.user_id WHERE t.digest = %s AND u.is_active"""
 
@@ -103,8 +105,9 @@ class ApiTokens(models.Manager["ApiToken"]):
         if not used_today:
             with suppress(DatabaseError):  # Reading goes on while the disk is full.
                 self.filter(digest=digest).update(last_used_on=today)
-        values = [field.to_python(value) for field, value in zip(_USER_FIELDS, values, strict=True)]
-        return User.from_db(self.db, [field.attname for field in _USER_FIELDS], values)
+        for place in _USER_FLAGS:
+            values[place] = bool(values[place])
+        return User.from_db(DEFAULT_DB_ALIAS, _USER_NAMES, values)
 
 
 class ApiToken(models.Model):

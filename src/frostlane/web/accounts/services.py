@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.signals import post_save
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -69,7 +69,9 @@ def waiting_companies(operator: User) -> QuerySet[Company]:
     if not operator.is_operator:
         raise PermissionDenied
     in_use = User.objects.filter(company=OuterRef("pk"), is_active=True)
-    return Company.objects.filter(Exists(in_use), verified=False).order_by("pk")
+    # As a plain EXISTS, MySQL would start from the users, and read them all.
+    users = Subquery(in_use.values("pk")[:1])
+    return Company.objects.alias(user=users).filter(verified=False, user__isnull=False).order_by("pk")
 
 
 def verify(operator: User, company_id: int) -> Company:

@@ -35,12 +35,13 @@ class Heads(NamedTuple):
     model: int
 
 
-# Written out because building it with the ORM would take longer than a search of the board.
+# Written out because building them with the ORM would take longer than a search of the board.
 _HEADS = f"""SELECT
     (SELECT MAX(revision) FROM {ChangeCounter._meta.db_table}),
     (SELECT MAX(revision) FROM {Counter._meta.db_table}),
     (SELECT MAX(id) FROM {FirstPlace._meta.db_table}),
     (SELECT MAX(id) FROM {PublishedModel._meta.db_table} WHERE server = %s)"""
+_CHANGES = f"SELECT kind, listing_id FROM {Change._meta.db_table} WHERE revision > %s AND revision <= %s"
 
 
 class Follower:
@@ -50,6 +51,7 @@ class Follower:
         self._board = Board(timezone.now())
         self._seen: Heads | None = None
         self._learned_up_to = 0
+        self._locations: rows.Locations = {}
 
     def board(self) -> Board:
         if self._heads() != self._seen:
@@ -71,7 +73,8 @@ class Follower:
         board = seen and self._follow_listings(seen.listings, heads.listings)
         if board is None:
             seen, board = None, Board(timezone.now(), reference.current().roads)
-            rows.load_all(board)
+            self._locations = {}
+            rows.load_all(board, self._locations)
             self._seen, self._learned_up_to = None, 0
         if seen is None or heads.model != seen.model:
             self._switch_model(board)
@@ -88,7 +91,9 @@ class Follower:
         """None if the log has a gap, as after a restore or days without a request."""
         if seen == head:
             return self._board
-        log = Change.objects.filter(revision__gt=seen, revision__lte=head).values_list("kind", "listing_id")
+        with connection.cursor() as cursor:
+            cursor.execute(_CHANGES, [seen, head])
+            log = cursor.fetchall()
         changed = defaultdict(set)
         for kind, listing_id in log:
             changed[kind].add(listing_id)
@@ -97,7 +102,7 @@ class Follower:
         if changed.pop("reference", None):
             self._board = self._board.repacked(reference.current().roads)
         for kind, keys in changed.items():
-            rows.reload(self._board, kind, rows.with_twins(kind, keys))
+            rows.reload(self._board, kind, rows.with_twins(kind, keys), self._locations)
         return self._board
 
     def _switch_model(self, board: Board) -> None:

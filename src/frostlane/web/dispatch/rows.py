@@ -18,11 +18,14 @@ KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "car
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
 
 _LARGE_BOARD = 10_000
+_MOST_LOCATIONS = 50_000
+
+Locations = dict[int, Location]
+"""The rows read so far, which never change. Few places recur in many listings."""
 
 
-def load_all(board: Board) -> None:
+def load_all(board: Board, locations: Locations) -> None:
     """The collector is told to look at each new object once. Left alone, it would take a quarter of the time."""
-    locations: dict[int, Location] = {}
     with collector_paused():
         for kind, model in KINDS.items():
             for keys in batches(sorted(model.objects.live().values_list("pk", flat=True))):
@@ -33,13 +36,15 @@ def load_all(board: Board) -> None:
         gc.freeze()
 
 
-def reload(board: Board, kind: str, keys: Collection[int]) -> None:
+def reload(board: Board, kind: str, keys: Collection[int], locations: Locations) -> None:
     """Read these listings again, and take down those that are no longer open."""
+    if len(locations) > _MOST_LOCATIONS:
+        locations.clear()
     for some in batches(sorted(keys)):
-        _read(board, kind, some, {})
+        _read(board, kind, some, locations)
 
 
-def _read(board: Board, kind: str, keys: list[int], locations: dict[int, Location]) -> None:
+def _read(board: Board, kind: str, keys: list[int], locations: Locations) -> None:
     rows = _rows(kind, keys)
     _set_places(rows, KINDS[kind].places, locations)
     values = {row.pk: row.to_domain() for row in rows}
@@ -50,11 +55,10 @@ def _read(board: Board, kind: str, keys: list[int], locations: dict[int, Locatio
             board.remove(want, str(key))
 
 
-def _set_places(rows: list[Any], ends: tuple[str, ...], known: dict[int, Location]) -> None:
-    """Few places recur in many listings, so each is read once. `known` keeps them from one call to the next."""
+def _set_places(rows: list[Any], ends: tuple[str, ...], known: Locations) -> None:
     for end in ends:
         keys = [getattr(row, f"{end}_id") for row in rows]
-        known |= Location.objects.in_bulk(set(keys) - known.keys() - {None})
+        known |= Location.objects.in_bulk({key for key in keys if key and key not in known})
         for row, key in zip(rows, keys, strict=True):
             setattr(row, end, known.get(key))
 

@@ -48,7 +48,7 @@ _jobs: list[Job] = []
 
 
 def job(every: float, *, on_each_server: bool = False) -> Callable[[Work], Work]:
-    """Run the function on its own thread, with a pause of `every` seconds between runs."""
+    """Run the function on its own thread, with a pause of `every` seconds, or a longer `timedelta` that it returns."""
 
     def register(work: Work) -> Work:
         _jobs.append(Job(work, every, on_each_server))
@@ -110,13 +110,14 @@ class Worker:
         failures = 0
         while self._held[one.scope].wait() and not self._stopping.is_set():
             try:
-                one.work()
-                failures = 0
+                asked = one.work()
+                failures, pause = 0, max(one.every, asked.total_seconds() if isinstance(asked, timedelta) else 0)
             except Exception as error:
                 # An outage is no fault in the job, so it gets one line and no traceback.
                 log.error("The job %s will run again: %r", one.work.__name__, error, exc_info=not outage_behind(error))
                 connection.close()
                 failures += 1
-            if one.every > _LONGEST_PAUSE_SECONDS:
+                pause = min(_LONGEST_PAUSE_SECONDS, 2.0 ** min(failures, 9))
+            if pause > _LONGEST_PAUSE_SECONDS:
                 connection.close()  # The server may drop one that stays idle.
-            self._stopping.wait(min(_LONGEST_PAUSE_SECONDS, 2.0 ** min(failures, 9)) if failures else one.every)
+            self._stopping.wait(pause)

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import Exists, Max, Min, OuterRef
+from django.db.models import Count, Max, Min
 from django.utils import timezone
 
 from frostlane.freight.listings import CHINA_ZONE
@@ -101,19 +101,24 @@ def _find_stale_days() -> None:
 def _totals_of(day: date) -> set[_Row]:
     start = datetime.combine(day, datetime.min.time(), ZONE)
     end = start + timedelta(days=1)
-    sums: dict[tuple[int, Role], Counter[str]] = defaultdict(Counter)
+    sums: dict[tuple[int, Role], dict[str, int]] = defaultdict(lambda: dict.fromkeys(DayTotal.SUMS, 0))
     for source in (_posted(start, end), _booked(start, end), _occupancy(day, start, end)):
         for company_id, role, figures in source:
-            sums[company_id, role].update(figures)
-    return {(*whose, *(figures[name] for name in DayTotal.SUMS)) for whose, figures in sums.items()}
+            total = sums[company_id, role]
+            for name, figure in figures.items():
+                total[name] += figure
+    return {(*whose, *figures.values()) for whose, figures in sums.items()}
 
 
 def _posted(start: datetime, end: datetime) -> _Figures:
     for model, column, role in _LISTINGS:
-        has_deal = Exists(Deal.objects.standing().filter(**{column: OuterRef("pk")}))
-        posted = model.objects.filter(created_at__gte=start, created_at__lt=end).values_list("company", has_deal)
-        for (company_id, matched), count in Counter(posted).items():
-            figures = {"posted": count, "matched": count * matched}
+        posted = model.objects.filter(created_at__gte=start, created_at__lt=end).values_list("company")
+        deals = Deal.objects.standing().filter(
+            **{f"{column}__created_at__gte": start, f"{column}__created_at__lt": end}
+        )
+        matched = Counter(company_id for company_id, _pk in set(deals.values_list(f"{column}__company", column)))
+        for company_id, count in posted.annotate(count=Count("*")):
+            figures = {"posted": count, "matched": matched[company_id]}
             yield company_id, role, figures
             if model is Cargo:
                 yield EXCHANGE, Role.EXCHANGE, figures
