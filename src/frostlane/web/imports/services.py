@@ -28,7 +28,7 @@ from frostlane.web.imports.targets.history import HistoryTarget
 from frostlane.web.imports.targets.listings import ListingsTarget
 from frostlane.web.imports.targets.reference import DistancesTarget, PlacesTarget
 from frostlane.web.limits import Rate
-from frostlane.web.listings import reference
+from frostlane.web.listings import bulk, reference
 from frostlane.web.listings.models import KINDS as LISTINGS
 from frostlane.web.listings.services import require_role, require_trader
 from frostlane.web.refusals import Refusal
@@ -59,6 +59,7 @@ class Review:
         return self.save_for(math.inf, skip_bad)[0]
 
     @collector_paused()
+    @bulk.large_cache()
     def save_for(self, seconds: float, skip_bad: bool) -> tuple[int, bool]:
         """As `save`, but stop after about so long. Also returns whether it got to the end."""
         if self.preview.sheet_problems:

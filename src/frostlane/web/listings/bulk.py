@@ -1,10 +1,31 @@
 """Writing many rows. `bulk_create` and `bulk_update` spend ten times as long composing SQL as it takes to run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+
+_LARGE_CACHE_KIB = 64_000
+
+
+@contextmanager
+def large_cache() -> Iterator[None]:
+    """For a long run of inserts. SQLite's usual 2 MB cannot hold the indexes of a large table."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor != "sqlite":
+        yield
+        return
+    # Past Django's cursor, which refuses every statement once a transaction around this has failed.
+    connection.ensure_connection()
+    database = connection.connection
+    (usual,) = database.execute("PRAGMA cache_size").fetchone()
+    database.execute(f"PRAGMA cache_size = -{_LARGE_CACHE_KIB}")
+    try:
+        yield
+    finally:
+        database.execute(f"PRAGMA cache_size = {usual}")
 
 
 def insert(model: type[models.Model], rows: Sequence[models.Model]) -> None:

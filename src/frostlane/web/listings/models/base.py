@@ -1,5 +1,6 @@
 """What the three kinds of listing have in common."""
 
+import sys
 from datetime import datetime
 from typing import Any, ClassVar, Self, TypeVar
 from uuid import uuid4
@@ -82,7 +83,8 @@ class Listing(Temperatures):
         return mask(self.note)
 
     def _common(self) -> dict[str, Any]:
-        return {"id": str(self.pk), "company": str(self.company_id), "note": self.note}
+        # Interned, so that the listings of a large board share the string.
+        return {"id": str(self.pk), "company": sys.intern(str(self.company_id)), "note": self.note}
 
 
 L = TypeVar("L", bound=Listing)

@@ -1,5 +1,6 @@
 """Cargo, trucks and cold stores on the board, and the capacity that is booked in them."""
 
+import sys
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal, Self, cast
@@ -73,7 +74,7 @@ class Cargo(Listing):
     role = "ships"
     places = ("origin", "destination")
     _plain = (
-        "goods", "weight_kg", "volume_l", "pallets", "price_fen", "whole_truck", "halal", "sealed", "mixing_override",
+        "weight_kg", "volume_l", "pallets", "price_fen", "whole_truck", "halal", "sealed", "mixing_override",
         "store_from", "store_to", "storage_only",
     )  # fmt: skip
 
@@ -145,6 +146,7 @@ class Cargo(Listing):
         return domain.Cargo(
             origin=origin,
             destination=destination,
+            goods=sys.intern(self.goods),
             temp=self.temp,
             **_local(self, origin, "pickup_from", "pickup_to"),
             **_local(self, destination, "deliver_from", "deliver_by"),
@@ -163,7 +165,7 @@ class Cargo(Listing):
             "wants_truck": not cargo.storage_only,
             "wants_store": store_expires_at is not None,
             **_temp_columns(cargo.temp),
-            **_pick(cargo, (*cls._plain, "pickup_from", "pickup_to", "deliver_from", "deliver_by")),
+            **_pick(cargo, (*cls._plain, "goods", "pickup_from", "pickup_to", "deliver_from", "deliver_by")),
         }
 
 
