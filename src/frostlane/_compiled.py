@@ -14,6 +14,7 @@ import os
 import pickle
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -121,7 +122,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
 
 
 _chosen_threads: int | None = None
-_in_pool = threading.local()
+_sharing = threading.local()
 
 
 def set_threads(count: int | None) -> None:
@@ -133,8 +134,8 @@ def set_threads(count: int | None) -> None:
 
 
 def thread_count() -> int:
-    """How many threads the caller may share work among. In the pool that is one: there is one level only."""
-    if getattr(_in_pool, "inside", False):
+    """How many threads the caller may share work among. Within `in_threads` that is one: there is one level only."""
+    if getattr(_sharing, "now", False):
         return 1
     if _chosen_threads:
         return _chosen_threads
@@ -149,13 +150,34 @@ def thread_count() -> int:
 @functools.lru_cache(maxsize=2)
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     # Keyed on the process because a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(threads, "frostlane", initializer=lambda: setattr(_in_pool, "inside", True))
+    return ThreadPoolExecutor(threads, "frostlane")
 
 
 def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
-    """`work` on each piece, with the results in order."""
-    pieces = list(pieces)
-    threads = thread_count()
-    if threads == 1 or len(pieces) < 2:
-        return [work(piece) for piece in pieces]
-    return list(_pool(threads, os.getpid()).map(work, pieces))
+    """`work` on each piece, with the results in order. The caller works too, while the other threads wake up."""
+    waiting, threads = deque(enumerate(pieces)), thread_count()
+    if threads == 1 or len(waiting) < 2:
+        return [work(piece) for _, piece in waiting]
+    results: list[Any] = [None] * len(waiting)
+
+    def take_pieces() -> None:
+        _sharing.now = True
+        try:
+            while True:
+                try:
+                    place, piece = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = work(piece)
+        finally:
+            # After an error or Ctrl+C, this stops the other threads too.
+            waiting.clear()
+            _sharing.now = False
+
+    pool = _pool(threads - 1, os.getpid())
+    helpers = [pool.submit(take_pieces) for _ in range(min(threads, len(results)) - 1)]
+    take_pieces()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return results

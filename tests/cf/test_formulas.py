@@ -148,8 +148,9 @@ def test_selection_is_a_stable_sort(seed, size, k, distinct, negative):
     random = np.random.default_rng(seed)
     line = (random.integers(-distinct * negative, distinct, size) / distinct).astype(np.float32)
     line[random.random(size) < random.random()] = 0
+    line[np.abs(line) > random.choice([0.5, 1])] *= np.inf
     picks = Picks.of_size(size)
-    count = pick_from_line(line, size, k, picks)
+    count = pick_from_line(np.append(line, np.ones(64, np.float32)), size, k, picks)
     assert picks.positions[:count].tolist() == np.flatnonzero(dense.best(line, k)).tolist()
     assert picks.weights[:count].tolist() == line[picks.positions[:count]].tolist()
 

@@ -3,12 +3,13 @@
 import itertools
 import pickle
 import threading
+import time
 import tracemalloc
 
 import numpy as np
 import pytest
 
-from frostlane._compiled import in_threads
+from frostlane._compiled import in_threads, thread_count
 from frostlane.cf import DataWarning, InputError, ItemKNN, Ratings, SlopeOne, UserKNN, set_threads, similarity
 from frostlane.cf.measures import MEASURES
 from tests.cf.contract import ROWS, items_of
@@ -145,6 +146,28 @@ def test_work_runs_on_one_level_of_as_many_threads_as_were_set():
         assert threads_used(None) == {threading.get_ident()}
         set_threads(2)
         assert [len(used) for used in in_threads(threads_used, range(6))] == [1] * 6
+    finally:
+        set_threads(None)
+
+
+@pytest.mark.parametrize("failing", ["caller", "helper"])
+def test_an_error_on_any_thread_is_raised_and_stops_the_rest(failing):
+    caller, both_at_work, started = threading.get_ident(), threading.Barrier(2, timeout=10), []
+
+    def work(piece):
+        started.append(piece)
+        if piece < 2:
+            both_at_work.wait()
+        if (threading.get_ident() == caller) == (failing == "caller"):
+            raise ZeroDivisionError
+        time.sleep(0.01)
+
+    try:
+        set_threads(2)
+        with pytest.raises(ZeroDivisionError):
+            in_threads(work, range(1000))
+        assert thread_count() == 2
+        assert len(started) < 1000
     finally:
         set_threads(None)
 

@@ -18,7 +18,8 @@ from frostlane.cf.kernels.neighbours import Formula, Others, Queries
 from frostlane.cf.kernels.rows import Array, Rows, stacked
 from frostlane.cf.kernels.sums import Lines, add_moments, add_products, blank_moments
 from frostlane.cf.lazy import lazy
-from frostlane.cf.nearest import nearest, nearest_in_tiles, tiles_pay
+from frostlane.cf.nearest import nearest
+from frostlane.cf.panels import nearest_in_panels, panels_pay
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.weighting import TERM_WEIGHTINGS, WEIGHTINGS, Collection, term_weights, weighted
 from frostlane.errors import InputError
@@ -192,8 +193,8 @@ class Space:
         return stacked(in_threads(search, cuts(work + 4 * np.minimum(work, width))))
 
     def nearest_of_all(self, k: int) -> Rows:
-        if tiles_pay(self._raw(not self.of_users), self.formula, k):
-            return nearest_in_tiles(self.queries, self.formula, k)
+        if panels_pay(self._raw(not self.of_users), self.formula, k):
+            return nearest_in_panels(self.queries, self.formula, k)
         others = self.others
         return self.nearest(self.queries, k, others)
 

@@ -247,8 +247,8 @@ class KNN(Model):
 
     def _terms(self, neighbours: Rows, source: Rows, raw: Array, rank_by: str, scale: float) -> list[Contribution]:
         """The contributions of one source to one target, without the centre."""
-        tally, picks, width = self._tally(rank_by), Picks.of_size(source.width), source.width
-        count = contributors(neighbours.to_dense()[0], source, 0, tally.k, np.empty(width, np.float32), picks)
+        tally, picks = self._tally(rank_by), Picks.of_size(source.width)
+        count = contributors(neighbours.to_dense()[0], source, 0, tally.k, np.empty_like(picks.weights), picks)
         entries, weights = picks.positions[:count], picks.weights[:count].astype(np.float64)
         values = weights * source.values[entries]
         if count < tally.least or not (tally.as_mean or values.sum() > 0):

@@ -21,10 +21,11 @@ def lists_frame(ratings: Ratings, users: Array, lists: Lists, own: Array) -> pl.
 
     def entries(table: Array) -> Array:
         whole = np.broadcast_to(table, listed.shape)
-        return whole.flatten() if is_full else whole[listed]
+        return whole.ravel() if is_full else whole[listed]
 
     def picked(values: pl.Series, places: Array) -> pl.Series:
-        return values.gather(entries(places.astype(np.uint32)))
+        # Several times as quick as `gather`, which goes through the query engine.
+        return values[entries(places.astype(np.uint32))]
 
     columns: dict[str, Callable[[], pl.Series | Array]] = {
         "user": lambda: picked(ratings.users.series, users[:, None]),

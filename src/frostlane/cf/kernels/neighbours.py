@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
-from frostlane.cf.kernels.select import Picks, keep_best, pick_from_line
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, inlined, loop, signed, span
+from frostlane.cf.kernels.select import EXACTLY, Picks, cut_down, in_stretches, keep_best, pick_from_line
 from frostlane.cf.kernels.sums import (
     CACHED_RATINGS,
     COUNT,
@@ -20,6 +20,7 @@ from frostlane.cf.kernels.sums import (
     Y,
     add_moments,
     add_products,
+    aligned_zeros,
     blank_moments,
 )
 
@@ -62,14 +63,20 @@ class Workspace(NamedTuple):
     """One thread's room. `sums` is all zero between rows."""
 
     sums: Array
+    touched: Array
+    """Those of the sums that a row reached, if they are few."""
+    sizes: Array
+    """Of the others that those belong to."""
     line: Array
     picks: Picks
 
     @classmethod
     def of_size(cls, width: int, formula: Formula) -> "Workspace":
         return cls(
-            blank_moments(width) if formula.needs_moments else np.zeros(width),
-            np.empty(width, np.float32),
+            blank_moments(width) if formula.needs_moments else aligned_zeros(width),
+            np.empty(width // 2),
+            np.empty(width // 2),
+            np.empty(in_stretches(width), np.float32),
             Picks.of_size(width),
         )
 
@@ -141,38 +148,38 @@ def _as_weight(similarity: float, least: np.float32) -> np.float32:
     return weight if (weight >= least) & (abs(similarity) > _ROUNDING) else np.float32(0)
 
 
-@loop
-def _pick_by_scan(queries: Queries, row: int, others: Others, formula: Formula, k: int, room: Workspace) -> int:
-    sums, line, sizes, size = room.sums, room.line, others.sizes, queries.sizes[row]
+@inlined
+def weigh_sums(formula: Formula, sums: Array, size: float, sizes: Array, line: Array) -> None:
+    """Turn one row's Σxy with others of these `sizes` into a line of weights, and blank the sums."""
     least = np.float32(formula.least)
     if formula.code == COSINE:
-        for other in range(len(line)):
+        for other in range(len(sizes)):
             line[other] = _as_weight(_cosine(sums[other], size, sizes[other]), least)
             sums[other] = 0
     else:
-        for other in range(len(line)):
+        for other in range(len(sizes)):
             line[other] = _as_weight(_of_sets(formula, sums[other], size, sizes[other]), least)
             sums[other] = 0
-    return pick_from_line(line, len(line), k, room.picks)
 
 
-@loop
-def _pick_by_retracing(queries: Queries, row: int, others: Others, formula: Formula, k: int, room: Workspace) -> int:
-    """Find the few sums that were touched by walking the same entries again."""
-    sums, sizes, size, against = room.sums, others.sizes, queries.sizes[row], others.lines.rows
-    positions, weights, least = room.picks.positions, room.picks.weights, np.float32(formula.least)
-    count = np.uint64(0)
-    for entry in entries_of(queries.rows, row):
-        for match in entries_of(against, queries.rows.columns[entry]):
+@inlined
+def _retrace(queries: Rows, row: int, others: Others, room: Workspace) -> int:
+    """Move out the few sums that were touched, by walking the same entries again. A repeated one comes as zero."""
+    against, sums, count = others.lines.rows, room.sums, np.uint64(0)
+    for entry in entries_of(queries, row):
+        for match in entries_of(against, queries.columns[entry]):
             other = against.columns[match]
-            weight = _as_weight(of_product(formula, sums[other], size, sizes[other]), least)
+            room.picks.positions[count], room.touched[count], room.sizes[count] = (
+                other,
+                sums[other],
+                others.sizes[other],
+            )
             sums[other] = 0
-            positions[count], weights[count] = other, weight
-            count += np.uint64(weight != 0)
-    return keep_best(room.picks, int(count), k)
+            count += np.uint64(1)
+    return signed(count)
 
 
-@loop
+@inlined
 def _append(picks: Picks, count: int, found: Rows, row: int) -> None:
     first = np.uint64(found.starts[row])
     for place in span(0, count):
@@ -190,10 +197,13 @@ def nearest_by_products(
         work = add_products(queries.rows, row, lines, room.sums, uncached)
         if queries.selves[row] >= 0:
             room.sums[queries.selves[row]] = 0
-        if 2 * work > len(room.line):
-            count = _pick_by_scan(queries, row, others, formula, k, room)
+        if 2 * work > len(others.sizes):
+            weigh_sums(formula, room.sums, queries.sizes[row], others.sizes, room.line)
+            count = pick_from_line(room.line, len(others.sizes), k, room.picks)
         else:
-            count = _pick_by_retracing(queries, row, others, formula, k, room)
+            count = _retrace(queries.rows, row, others, room)
+            weigh_sums(formula, room.touched, queries.sizes[row], room.sizes[:count], room.picks.weights)
+            count = cut_down(room.picks, count, k, EXACTLY)[0]
         _append(room.picks, count, found, row)
 
 
@@ -206,13 +216,13 @@ def nearest_by_moments(
     for row in range(len(queries.selves)):
         count, work = np.uint64(0), add_moments(queries.rows, row, others.lines.rows, moments)
         for place in span(0, _list_reached(queries.rows, row, others.lines.rows, work, room)):
-            other = np.int64(positions[place])
+            other = signed(positions[place])
             weight = _as_weight(of_moments(formula, moments, other, queries.sizes[row], others.sizes[other]), least)
             for lane in span(0, LANES):
                 moments[np.uint64(other * LANES) + lane] = 0
             positions[count], weights[count] = other, weight
             count += np.uint64((weight != 0) & (other != queries.selves[row]))
-        _append(room.picks, keep_best(room.picks, int(count), k), found, row)
+        _append(room.picks, keep_best(room.picks, signed(count), k), found, row)
 
 
 @loop
@@ -223,13 +233,13 @@ def _list_reached(queries: Rows, row: int, against: Rows, work: int, room: Works
         for other in range(against.width):
             reached[count] = other
             count += np.uint64(room.sums[other * LANES + COUNT] != 0)
-        return int(count)
+        return signed(count)
     for entry in entries_of(queries, row):
         for match in entries_of(against, queries.columns[entry]):
             reached[count] = against.columns[match]
             count += np.uint64(room.sums[against.columns[match] * LANES + LISTED] == 0)
             room.sums[against.columns[match] * LANES + LISTED] = 1
-    return int(count)
+    return signed(count)
 
 
 @loop
@@ -241,7 +251,7 @@ def merge_nearest(left: Rows, right: Rows, k: int, picks: Picks, found: Rows) ->
             for entry in entries_of(table, row):
                 picks.positions[count], picks.weights[count] = table.columns[entry], table.values[entry]
                 count += np.uint64(1)
-        _append(picks, keep_best(picks, int(count), k), found, row)
+        _append(picks, keep_best(picks, signed(count), k), found, row)
 
 
 @kernel
@@ -253,7 +263,7 @@ def patch_nearest(old: Rows, places: Array, changed: Rows, k: int, picks: Picks,
     """
     doubtful = np.zeros(len(old.starts) - 1, np.bool_)
     for row in range(len(doubtful)):
-        count, last_weight, last = np.uint64(0), np.float32(np.inf), np.int64(-1)
+        count, last_weight, last = np.uint64(0), np.float32(np.inf), signed(-1)
         for entry in entries_of(old, row):
             place, weight = places[old.columns[entry]], old.values[entry]
             picks.positions[count], picks.weights[count] = place, weight
@@ -266,5 +276,5 @@ def patch_nearest(old: Rows, places: Array, changed: Rows, k: int, picks: Picks,
             picks.positions[count], picks.weights[count] = place, weight
             count += np.uint64(not full or weight > last_weight or (weight == last_weight and place < last))
         doubtful[row] = full and count < k
-        _append(picks, keep_best(picks, int(count), k), found, row)
+        _append(picks, keep_best(picks, signed(count), k), found, row)
     return doubtful

@@ -6,18 +6,22 @@ import numpy as np
 
 from frostlane._compiled import kernel
 from frostlane.cf.kernels.bands import BAND, band_at, band_of, store_band
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, inlined, loop, signed, span
+from frostlane.cf.kernels.select import in_stretches
 from frostlane.cf.kernels.sums import LEAD, Lines, add_products, aligned_zeros, fetch_line
 from frostlane.cf.kernels.support import fill_support
-from frostlane.cf.kernels.top import Lists, beats, clear, length_of, replace_worst, sort_heap
+from frostlane.cf.kernels.top import FEW, Lists, clear, length_of, offer, place_by_counting, sort_heap
 from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, prefetch, trailing_zeros
 
 # The smallest score that counts as evidence.
 _ANY = 1e-300
 # A column that is filled to this share takes at most four times the room when it is dense.
 _POPULAR_SHARE = 0.125
+_ROWS_TO_TELL = 512
 # Scanning this many totals takes as long as finding one again from the entry that added to it.
 _SCANNED_PER_RETRACED = 8
+# So many columns and weights stay in the cache from one query of a batch to the next.
+_CACHED_NUMBERS = 1_000_000
 
 
 class Factor(NamedTuple):
@@ -31,34 +35,42 @@ class Factor(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> "Factor":
-        counts = rows.column_lengths()
-        is_popular = counts >= _POPULAR_SHARE * rows.height
-        if rows.values.dtype != np.float32 or counts[is_popular].sum() <= 0.75 * len(rows.values):
+        # Which columns are dense changes no result, so some of the rows are enough to tell.
+        some = rows.take(np.arange(0, rows.height, 1 + rows.height // _ROWS_TO_TELL))
+        counts = some.column_lengths()
+        is_popular = counts >= _POPULAR_SHARE * some.height
+        if rows.values.dtype != np.float32 or counts[is_popular].sum() <= 0.75 * len(some.values):
             lines = Lines.of(rows)
             return cls(lines, np.empty(0, np.uint32), np.empty((rows.height, 0), lines.dense.dtype))
         popular, in_popular = np.flatnonzero(is_popular).astype(np.uint32), is_popular[rows.columns]
         part, places, width = rows.where(in_popular), is_popular.cumsum() - 1, -(-len(popular) // BAND) * BAND
-        dense = aligned_zeros(rows.height * width // 2).view(np.float32).reshape(-1, width)
+        dense = aligned_zeros((rows.height, width), np.float32)
         dense[part.owners(), places[part.columns]] = part.values
         return cls(Lines.of(rows.where(~in_popular)), popular, dense)
 
     def blank_totals(self) -> tuple[Array, Array]:
         """Room for the totals, in whole stretches so that a scan needs no odd end, and room to work in."""
-        width = -(-self.lines.rows.width // STRETCH) * STRETCH
-        return aligned_zeros(width), aligned_zeros(3 * STRETCH + 2 * width // _SCANNED_PER_RETRACED)
+        width = in_stretches(self.lines.rows.width)
+        return aligned_zeros(width), aligned_zeros(4 * STRETCH + 2 * width // _SCANNED_PER_RETRACED)
 
 
-@loop
-def _add_row(queries: Rows, row: int, factor: Factor, totals: Array, spare: Array) -> int:
+@inlined
+def _uncached(factor: Factor, queries: int) -> bool:
+    """A query on its own comes at any time, and finds little of its rows in the cache."""
+    return queries == 1 or 2 * len(factor.lines.rows.values) + factor.dense.size > _CACHED_NUMBERS
+
+
+@inlined
+def _add_row(queries: Rows, row: int, factor: Factor, totals: Array, spare: Array, uncached: bool) -> int:
     """Σxy into `totals`, which are zero. Returns the number of products outside the popular columns."""
     count, width, against = len(factor.popular), factor.dense.shape[1], factor.lines.rows
-    # A query comes at any time, and finds little of its rows in the cache.
-    for entry in entries_of(queries, row):
-        prefetch(against.starts, queries.columns[entry])
-        for first in range(0, width, BAND):
-            prefetch(factor.dense, queries.columns[entry] * width + first)
-    for entry in range(queries.starts[row], min(queries.starts[row] + LEAD, queries.starts[row + 1])):
-        fetch_line(queries, row, entry - LEAD, against)
+    if uncached:
+        for entry in entries_of(queries, row):
+            prefetch(against.starts, queries.columns[entry])
+            for first in range(0, width, BAND):
+                prefetch(factor.dense, queries.columns[entry] * width + first)
+        for entry in range(queries.starts[row], min(queries.starts[row] + LEAD, queries.starts[row + 1])):
+            fetch_line(queries, row, entry - LEAD, against)
     for first in range(0, count, BAND):
         sums = band_of(0.0)
         for entry in entries_of(queries, row):
@@ -66,7 +78,7 @@ def _add_row(queries: Rows, row: int, factor: Factor, totals: Array, spare: Arra
         store_band(spare, 0, sums)
         for place in span(first, min(first + BAND, count)):
             totals[factor.popular[place]] = spare[place - np.uint64(first)]
-    return add_products(queries, row, factor.lines, totals, True)
+    return add_products(queries, row, factor.lines, totals, uncached) if len(against.values) else 0
 
 
 @kernel
@@ -75,7 +87,7 @@ def all_products(queries: Rows, factor: Factor, table: Array) -> None:
     spare = np.empty(BAND)
     for row in range(len(table)):
         totals = table[row]
-        _add_row(queries, row, factor, totals, spare)
+        _add_row(queries, row, factor, totals, spare, _uncached(factor, len(table)))
         for position in range(len(totals)):
             totals[position] = totals[position] if totals[position] > 0 else np.nan
 
@@ -90,7 +102,7 @@ def best_products(
     """
     totals, spare = room
     for row in range(len(lists.scores)):
-        work = _add_row(queries, row, factor, totals, spare)
+        work = _add_row(queries, row, factor, totals, spare, _uncached(factor, len(lists.scores)))
         for entry in entries_of(barred, row):
             totals[barred.columns[entry]] = 0
         if _SCANNED_PER_RETRACED * work > len(totals) or len(factor.popular):
@@ -98,7 +110,7 @@ def best_products(
                 totals[position] = totals[position] if allowed[position] else 0.0
             found, columns = totals, barred.columns[:0]
         else:
-            found, columns = _retraced(queries, row, factor.lines.rows, work, totals, allowed, spare[STRETCH:])
+            found, columns = _retraced(queries, row, factor.lines.rows, work, totals, allowed, spare[2 * STRETCH :])
         _rank(found, columns, lists.positions[row], lists.scores[row], spare)
 
 
@@ -167,37 +179,49 @@ def _reached_by(totals: Array, n: int, maxima: Array) -> float:
     return bound
 
 
-@loop
+@inlined
 def _rank(totals: Array, columns: Array, positions: Array, scores: Array, spare: Array) -> None:
     """List the largest of `totals`, and blank them. Each belongs to its own place, unless `columns` are given."""
-    bound = _reached_by(totals, len(scores), spare)
+    bound, count = _reached_by(totals, len(scores), spare), signed(0)
+    few_scores, few_positions = spare[:STRETCH], spare[STRETCH:].view(np.int64)
     clear(positions, scores)
     for first in range(0, len(totals), STRETCH):
         flags = flags_from(totals, first, bound)
         while flags:
-            place = first + trailing_zeros(flags)
+            place = np.uint64(first + trailing_zeros(flags))
             flags &= flags - np.uint64(1)
-            position = np.int64(columns[place]) if len(columns) else place
-            if beats(totals[place], position, scores[0], positions[0]):
-                replace_worst(positions, scores, len(scores), position, totals[place])
+            position = signed(columns[place]) if len(columns) else signed(place)
+            if count < FEW:
+                few_positions[count], few_scores[count] = position, totals[place]
+            else:
+                offer(positions, scores, position, totals[place])
                 bound = max(scores[0], bound)
+            count += 1
         for step in span(0, STRETCH):
             totals[np.uint64(first) + step] = 0
-    sort_heap(positions, scores)
+    if count <= FEW:
+        place_by_counting(few_positions, few_scores, count, positions, scores)
+    else:
+        for early in span(0, FEW):
+            offer(positions, scores, few_positions[early], few_scores[early])
+        sort_heap(positions, scores)
 
 
-@loop
+@inlined
 def _retraced(
     queries: Rows, row: int, against: Rows, work: int, totals: Array, allowed: Array, spare: Array
 ) -> tuple[Array, Array]:
-    """Move the few totals that were touched into `spare`, in whole stretches, and return them with their columns."""
+    """Move the few totals that were touched into `spare`, in whole stretches, and return them with their columns.
+
+    One that was touched again comes again, as zero.
+    """
     found, columns, count = spare[: work + STRETCH], spare[work + STRETCH :].view(np.uint32), np.uint64(0)
     for entry in entries_of(queries, row):
         for match in entries_of(against, queries.columns[entry]):
             column = against.columns[match]
-            total, totals[column] = totals[column], 0
-            found[count], columns[count] = total, column
-            count += np.uint64((total > 0) & (len(allowed) == 0 or allowed[column]))
+            found[count], columns[count] = totals[column] if len(allowed) == 0 or allowed[column] else 0.0, column
+            totals[column] = 0
+            count += np.uint64(1)
     for step in span(0, STRETCH):
         found[count + step] = 0
-    return found[: (np.int64(count) + STRETCH - 1) // STRETCH * STRETCH], columns
+    return found[: in_stretches(signed(count))], columns

@@ -1,11 +1,12 @@
 """The sparse matrix that every kernel takes, and the loops that rearrange it."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from frostlane._compiled import in_threads, kernel
+from frostlane._compiled import in_threads, kernel, thread_count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -14,6 +15,14 @@ Array: TypeAlias = NDArray[Any]
 
 # For kernels that allocate nothing. Counting references to their arrays would cost more than a short call's work.
 loop = kernel(_nrt=False)
+# For the steps of such a kernel's inner loop, where passing the arrays would.
+inlined = kernel(_nrt=False, forceinline=True)
+
+# In a kernel, `int` leaves an unsigned number as it is, and what takes it would be compiled once more.
+signed = cast(Callable[[Any], int], np.int64)
+
+# Fewer entries than this are moved sooner than another thread wakes up.
+_ENTRIES_FOR_A_THREAD = 40_000
 
 
 class Rows(NamedTuple):
@@ -50,9 +59,9 @@ class Rows(NamedTuple):
         return lengths
 
     def column_lengths(self) -> Array:
-        starts = np.zeros(self.width + 1, np.int64)
-        _count_up(self.columns, starts)
-        return np.diff(starts[1:], append=len(self.columns))
+        counts = np.zeros(self.width, np.int64)
+        _count(self.columns, counts)
+        return counts
 
     def owners(self) -> Array:
         """The row of each entry."""
@@ -105,11 +114,18 @@ class Rows(NamedTuple):
         return _locate(self, rows.astype(np.int64), columns.astype(np.int64))
 
     def transposed(self) -> "Rows":
-        turned = Rows(
-            np.zeros(self.width + 1, np.int64), np.empty_like(self.columns), np.empty_like(self.values), self.height
+        # Each part of the rows has its own place in every column, which pays only if the columns are long.
+        entries = len(self.columns)
+        parts = max(1, min(thread_count(), entries // max(_ENTRIES_FOR_A_THREAD, 4 * self.width)))
+        firsts = [0, *(int(self.starts.searchsorted(entries * part // parts)) for part in range(1, parts)), self.height]
+        places, ends = np.zeros((parts, self.width + 1), np.int64), self.starts[firsts]
+        columns, values = np.empty_like(self.columns), np.empty_like(self.values)
+        in_threads(lambda part: _count(self.columns[ends[part] : ends[part + 1]], places[part, 1:]), range(parts))
+        _add_up(places)
+        in_threads(
+            lambda part: _turn(self, firsts[part], firsts[part + 1], places[part, 1:], columns, values), range(parts)
         )
-        _transpose(self, turned)
-        return turned
+        return Rows(places[-1].copy(), columns, values, self.height)
 
     def to_dense(self) -> Array:
         table = np.zeros((self.height, self.width), self.values.dtype)
@@ -206,32 +222,35 @@ def _taken(starts: Array, columns: Array, values: Array, rows: Array) -> tuple[A
 
 
 @loop
-def _count_up(keys: Array, starts: Array) -> None:
-    """Make `starts[key + 1]` the first place of each key. Placing the entries moves it on to the key's end."""
+def _count(keys: Array, counts: Array) -> None:
     for key in keys:
-        starts[key + 1] += 1
-    total = 0
-    for key in range(1, len(starts)):
-        starts[key], total = total, total + starts[key]
+        counts[key] += 1
 
 
 @loop
-def _transpose(rows: Rows, turned: Rows) -> None:
-    _count_up(rows.columns, turned.starts)
-    next_free = turned.starts[1:]
-    for row in range(len(rows.starts) - 1):
+def _add_up(counts: Array) -> None:
+    """Turn counts, by part and key, into first places. Placing the entries moves each on to the start of the next."""
+    total = 0
+    for key in range(counts.shape[1]):
+        for part in range(len(counts)):
+            counts[part, key], total = total, total + counts[part, key]
+
+
+@loop
+def _turn(rows: Rows, first: int, stop: int, next_free: Array, columns: Array, values: Array) -> None:
+    for row in range(first, stop):
         for entry in entries_of(rows, row):
             column = rows.columns[entry]
             place = np.uint64(next_free[column])
             next_free[column] += 1
-            turned.columns[place] = row
-            turned.values[place] = rows.values[entry]
+            columns[place], values[place] = row, rows.values[entry]
 
 
 @loop
 def _group(keys: Array, starts: Array, order: Array) -> None:
-    _count_up(keys, starts)
-    next_free = starts[1:]
+    next_free = starts[0, 1:]
+    _count(keys, next_free)
+    _add_up(starts)
     for entry in range(len(keys)):
         order[next_free[keys[entry]]] = entry
         next_free[keys[entry]] += 1
@@ -239,9 +258,9 @@ def _group(keys: Array, starts: Array, order: Array) -> None:
 
 def grouped(keys: Array, key_count: int) -> tuple[Array, Array]:
     """A stable counting sort: where each key's group starts, and the order that sorts the keys."""
-    starts, order = np.zeros(key_count + 1, np.int64), np.empty(len(keys), np.int64)
+    starts, order = np.zeros((1, key_count + 1), np.int64), np.empty(len(keys), np.int64)
     _group(np.require(keys, np.uint32, ["C", "W"]), starts, order)
-    return starts, order
+    return starts[0], order
 
 
 def spliced(stored: Array, leaving: Array, arriving: Array, added: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
-from frostlane.cf.kernels.select import Picks, pick_from_line
+from frostlane.cf.kernels.select import Picks, in_stretches, pick_from_line
 
 
 class Pairs(NamedTuple):
@@ -54,8 +54,9 @@ def contributors(line: Array, sources: Rows, source: int, k: int, gathered: Arra
 @kernel
 def weigh(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally) -> Array:
     width, scores = neighbours.width, np.empty(pair_count(pairs))
-    line, gathered = np.zeros(width, np.float32), np.empty(width, np.float32)
-    picks = Picks(np.empty(width + 1, np.uint32), np.empty(width + 1, np.float32), np.empty(width + 1, np.float32))
+    line, room = np.zeros(width, np.float32), in_stretches(width + 1)
+    picks = Picks(np.empty(room, np.uint32), np.empty(room, np.float32), np.empty(room, np.float32))
+    gathered = np.empty(room, np.float32)
     done = 0
     for target in range(len(pairs.firsts)):
         for entry in entries_of(neighbours, target):

@@ -6,13 +6,15 @@ Every sum runs over the row's entries in their order, so its bits do not depend 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, loop, span
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, inlined, loop, span
 from frostlane.cf.kernels.vectors import add_quadratics, prefetch
 
 COUNT, XY, XX, YY, X, Y, LISTED = range(7)
 LANES = 8
+_CACHE_LINE = 64
 
 # From this share of filled cells on, adding a whole line in vector registers beats scattering its entries.
 _DENSE_SHARE = 0.25
@@ -63,13 +65,13 @@ def _fill_dense(rows: Rows, full: Array, dense: Array) -> None:
 def fetch_line(queries: Rows, row: int, entry: Any, against: Rows) -> None:
     """Start to load the line that a later entry names. The processor cannot guess which, and would wait for it."""
     shared = queries.columns[min(np.int64(entry) + LEAD, queries.starts[row + 1] - 1)]
-    first, last = against.starts[shared], against.starts[shared + 1] - 1
-    for step in range(0, 128, 16):
-        prefetch(against.columns, min(first + step, last))
-        prefetch(against.values, min(first + step, last))
+    first = against.starts[shared]
+    for match in range(first, min(first + 128, against.starts[shared + 1]), 16):
+        prefetch(against.columns, match)
+        prefetch(against.values, match)
 
 
-@loop
+@inlined
 def _add_dense_lead(queries: Rows, row: int, lines: Lines, totals: Array) -> int:
     """Add a row's lines four at a time, in their order, for as long as all four are dense. Returns where it stopped."""
     columns, places, at = queries.columns, lines.dense_places, queries.starts[row]
@@ -86,7 +88,7 @@ def _add_dense_lead(queries: Rows, row: int, lines: Lines, totals: Array) -> int
     return int(at)
 
 
-@loop
+@inlined
 def add_products(queries: Rows, row: int, lines: Lines, totals: Array, uncached: bool) -> int:
     """Add Σxy to `totals`. Returns at least the number of products. `uncached` lines are fetched ahead."""
     against, rest = lines.rows, _add_dense_lead(queries, row, lines, totals)
@@ -108,11 +110,11 @@ def add_products(queries: Rows, row: int, lines: Lines, totals: Array, uncached:
     return work
 
 
-def aligned_zeros(count: int) -> Array:
+def aligned_zeros(shape: int | tuple[int, int], dtype: DTypeLike = np.float64) -> Array:
     """They start on a cache line, so that no vector of them lies across two."""
-    spacious = np.zeros(count + LANES)
-    first = -spacious.ctypes.data % (LANES * 8) // 8
-    return spacious[first : first + count]
+    count = shape if isinstance(shape, int) else shape[0] * shape[1]
+    spacious = np.zeros(count * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, spacious, -spacious.ctypes.data % _CACHE_LINE)
 
 
 def blank_moments(width: int) -> Array:

@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.rows import Array, Rows, entries_of, first_from, loop
+from frostlane.cf.kernels.rows import Array, Rows, entries_of, first_from, inlined, loop, span
+
+# So many scores are put in order sooner by comparing each with all, in vector registers, than by a heap.
+FEW = 32
 
 
 class Lists(NamedTuple):
@@ -43,6 +46,25 @@ def replace_worst(positions: Array, scores: Array, size: int, position: Any, sco
         positions[place], scores[place] = positions[child], scores[child]
         place = child
     positions[place], scores[place] = position, score
+
+
+@inlined
+def offer(positions: Array, scores: Array, position: int, score: float) -> None:
+    if beats(score, position, scores[0], positions[0]):
+        replace_worst(positions, scores, len(scores), position, score)
+
+
+@inlined
+def place_by_counting(few_positions: Array, few_scores: Array, count: int, positions: Array, scores: Array) -> None:
+    """Fill a cleared list from `count` candidates, in arrays with room for `FEW`."""
+    for other in span(count, FEW):
+        few_scores[other] = -np.inf
+    for candidate in span(0, count):
+        score, position, place = few_scores[candidate], few_positions[candidate], 0
+        for other in span(0, FEW):
+            place += beats(few_scores[other], few_positions[other], score, position)
+        if place < len(scores):
+            positions[place], scores[place] = position, score
 
 
 @loop

@@ -22,19 +22,57 @@ def vector_of(builder: Any, values: list[Any]) -> Any:
     return vector
 
 
+def spread(builder: Any, value: Any, lanes: int) -> Any:
+    one = vector_of(builder, [value])
+    return builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), lanes), None))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def flags_from(_: Any, array: Any, first: Any, bound: Any) -> Any:
-    """Bit b is set where `array[first + b]` is at least `bound` and not zero, for a stretch of 64 floats."""
+    """Bit b is set where `array[first + b]` is at least `bound` and not zero, for a stretch of 64 floats.
+
+    `bound` is one number, or an array with one for each place.
+    """
+    each = isinstance(bound, types.Array)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = builder.load(address_of(context, builder, array, arguments[0], arguments[1], STRETCH), align=4)
-        one = vector_of(builder, [arguments[2]])
-        bounds = builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), STRETCH), None))
+        def stretch_of(kind: Any, source: Any) -> Any:
+            return builder.load(address_of(context, builder, kind, source, arguments[1], STRETCH), align=4)
+
+        values = stretch_of(array, arguments[0])
+        bounds = stretch_of(bound, arguments[2]) if each else spread(builder, arguments[2], STRETCH)
         reaching = builder.fcmp_ordered(">=", values, bounds)
         filled = builder.fcmp_ordered("!=", values, ir.Constant(values.type, None))
         return builder.bitcast(builder.and_(reaching, filled), ir.IntType(STRETCH))
 
-    return types.uint64(array, types.int64, array.dtype), generate
+    return types.uint64(array, types.int64, bound if each else array.dtype), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def move_flagged(_: Any, array: Any, first: Any, flags: Any, to: Any) -> Any:
+    """Close up the flagged places of the stretch at `first`, from `to` on, which is no later.
+
+    What follows them is spoilt, as far as the end of the stretch. For numbers of 32 bits.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data, start, bits, target = arguments
+        lanes, number = 16, start.type
+        vector, mask = ir.VectorType(ir.IntType(32), lanes), ir.VectorType(ir.IntType(1), lanes)
+        kind = ir.FunctionType(vector, [vector, mask, vector])
+        compress = builder.module.declare_intrinsic(f"llvm.experimental.vector.compress.v{lanes}i32", fnty=kind)
+
+        def address(place: Any) -> Any:
+            return builder.bitcast(address_of(context, builder, array, data, place, lanes), vector.as_pointer())
+
+        for step in range(0, STRETCH, lanes):
+            some = builder.trunc(builder.lshr(bits, number(step)), ir.IntType(lanes))
+            values = builder.load(address(builder.add(start, number(step))), align=4)
+            closed_up = builder.call(compress, [values, builder.bitcast(some, mask), values])
+            builder.store(closed_up, address(target), align=4)
+            target = builder.add(target, builder.ctpop(builder.zext(some, number)))
+
+    return types.void(array, types.int64, types.uint64, types.int64), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
