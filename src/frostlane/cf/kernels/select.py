@@ -76,8 +76,9 @@ def _extent(weights: Array, size: int, low: int, high: int) -> tuple[int, int]:
 
 
 @loop
-def _cutoff(weights: Array, size: int, k: int, slack: int) -> tuple[np.float32, int]:
+def cutoff(weights: Array, size: int, k: int, slack: int) -> tuple[np.float32, int]:
     """A bound that k weights reach, if there are so many, and how many do: at most `k + slack`, but for ties."""
+    size = _padded(weights, size)
     reaching, beyond = _count_from(weights, size, NO_BOUND), 0
     if reaching <= k:
         return NO_BOUND, reaching
@@ -102,8 +103,9 @@ def cut_down(picks: Picks, size: int, k: int, slack: int) -> tuple[int, np.float
 
     Of equal weights the lower position wins. Returns how many are left, and a bound that k of them reach.
     """
-    positions, weights, size = picks.positions, picks.weights, _padded(picks.weights, size)
-    bound, reaching = _cutoff(weights, size, k, slack)
+    positions, weights = picks.positions, picks.weights
+    bound, reaching = cutoff(weights, size, k, slack)
+    size = in_stretches(size)
     merits, least_merit = weights, bound
     if reaching > k + slack:
         # The same search again, among floats that rank the tied by position and the rest above or below them all.
@@ -112,7 +114,7 @@ def cut_down(picks: Picks, size: int, k: int, slack: int) -> tuple[int, np.float
             tied = np.int32(_TOP - 1 - positions[place])
             merit = np.int32(_TOP) if weights[place] > bound else tied
             bits[place] = merit if (weights[place] >= bound) & (weights[place] != 0) else np.int32(0)
-        least_merit = _cutoff(merits, size, k, slack)[0]
+        least_merit = cutoff(merits, size, k, slack)[0]
     kept = 0
     for first in range(0, size, STRETCH):
         flags = flags_from(merits, first, least_merit)
@@ -149,11 +151,11 @@ def _lower_bound(line: Array, size: int, k: int, maxima: Array) -> np.float32:
     """A bound that k or a few more reach. A long line is dealt out into piles, and the k-th largest maximum will do."""
     piles = in_stretches(2 * k)
     if size < 3 * piles:
-        return _cutoff(line, size, k, EXACTLY)[0]
+        return cutoff(line, size, k, EXACTLY)[0]
     for pile in span(0, piles):
         maxima[pile] = line[pile]
     for first in range(piles, size - piles + 1, piles):
         dealt = line[first : first + piles]
         for pile in span(0, piles):
             maxima[pile] = max(maxima[pile], dealt[pile])
-    return _cutoff(maxima, piles, k, k // 8)[0]
+    return cutoff(maxima, piles, k, k // 8)[0]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane._compiled import kernel
-from frostlane.cf.kernels.select import _cutoff
+from frostlane.cf.kernels.select import EXACTLY, cutoff, in_stretches
 from frostlane.cf.kernels.vectors import prefetch
 from frostlane.freight.kernels.layout import Records, entry, inlined, inner
 from frostlane.matching.kernels import ceilings, scores
@@ -72,6 +72,7 @@ class Room(NamedTuple):
 
     @classmethod
     def of_size(cls, size: int) -> "Room":
+        size = in_stretches(size)
         blocks, listings, spare = (Queue(np.empty(size, np.float32), np.empty(size, np.int32)) for _ in range(3))
         return cls(blocks, listings, spare.numbers, spare.ceilings, np.empty(size, scores.TRIP))
 
@@ -79,7 +80,7 @@ class Room(NamedTuple):
 @inner
 def _take_best(queue: Queue, size: int, about: int, floor: float, taken: NDArray[np.int32]) -> tuple[int, int]:
     """Move about so many of the highest to `taken`, and drop those below the floor. Returns how many, and the rest."""
-    level = max(floor, _cutoff(queue.ceilings, size, about, about // 4)[0]) if size > about else floor
+    level = max(floor, cutoff(queue.ceilings, size, about, about // 4)[0]) if size > about else floor
     count = left = np.uint64(0)
     for ceiling, number in zip(queue.ceilings[:size], queue.numbers[:size]):  # noqa: B905
         taken[count] = queue.numbers[left] = number
@@ -144,7 +145,7 @@ def _fetch(blocks: Blocks, block: int) -> None:
 def _nth_best(trips: Records, n: int, line: NDArray[np.float32]) -> float:
     for place, trip in enumerate(trips):
         line[place] = trip.score
-    bound, least = _cutoff(line, len(trips), n, 0)[0], np.inf
+    bound, least = cutoff(line, len(trips), n, EXACTLY)[0], np.inf
     for place, trip in enumerate(trips):
         least = min(least, trip.score if line[place] >= bound else np.inf)
     return least
