@@ -10,7 +10,6 @@ from frostlane.cf.algorithm import Profiles
 from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_number
 from frostlane.cf.kernels.blending import add_predictions, add_scaled, peaks
-from frostlane.cf.kernels.pairs import clipped
 from frostlane.cf.kernels.rows import Array
 from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
@@ -67,9 +66,10 @@ class Blend(Model):
         return np.where(estimated, totals, np.nan)
 
     def _fallback(self, users: Array, items: Array) -> Array:
-        totals = np.zeros(len(users))
+        totals, estimated = np.zeros(len(users)), np.zeros(len(users), np.bool_)
         for part, share in self._shares:
-            totals += share * clipped(part._fallback(users, items), *self.ratings.scale)
+            stand_ins = part._fallback(users, items)
+            add_predictions(totals, estimated, stand_ins, stand_ins, share, *self.ratings.scale)
         return totals
 
     def _scores(self, profiles: Profiles, rank_by: str) -> Array:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frostlane.cf.kernels.pairs import summed_offsets
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.lazy import lazy
 from frostlane.cf.ratings import Ratings
@@ -52,7 +53,11 @@ class Centres:
         return self._residuals(histories, self.of_histories(histories), self.items)
 
     def restored(self, means: Array, users: Array, items: Array) -> Array:
-        return self.restored_by(means, self.users.take(users), items)
+        if self._center == "zscore":
+            return self.restored_by(means, self.users.take(users), items)
+        predictions = summed_offsets(0.0, self.users.offsets, self.items.offsets, users, items)
+        predictions += means
+        return predictions
 
     def restored_by(self, means: Array, users: Levels, items: Array) -> Array:
         """Predictions from weighted means of residuals. All three broadcast."""

@@ -39,10 +39,12 @@ class UserKNN(KNN):
         return self._neighbours_of(profiles.users, rank_by)
 
     def _neighbours_of(self, users: Array, rank_by: str) -> Rows:
-        limit = self._limit(rank_by)
         if self.keep is None:
-            return self._space.nearest_to(users, limit)
-        return (self._table if limit == self.keep else self._k_nearest).take(users)
+            return self._space.nearest_to(users, self._limit(rank_by))
+        return self._table_for(rank_by).take(users)
+
+    def _table_for(self, rank_by: str) -> Rows:
+        return self._table if self._limit(rank_by) == self.keep else self._k_nearest
 
     @lazy
     def _support_by_item(self) -> Rows:
@@ -104,9 +106,12 @@ class ItemKNN(KNN):
         limit, lends = self._limit(rank_by), self.lends(rank_by)
         if limit is None or (not lends and "_table" not in vars(self) and len(items) == 1):
             return self._space.nearest_to(items, limit)
-        if not lends:
-            return self._k_nearest.take(items)
-        return (self._table_turned if limit == self._stored else self._k_nearest_turned).take(items)
+        return self._table_for(rank_by).take(items)
+
+    def _table_for(self, rank_by: str) -> Rows:
+        if not self.lends(rank_by):
+            return self._k_nearest
+        return self._table_turned if self._limit(rank_by) == self._stored else self._k_nearest_turned
 
     def _open_shortcut(self) -> None:
         if "_shortcut" not in vars(self) and self._ranks_by_products("evidence"):

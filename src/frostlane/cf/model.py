@@ -13,7 +13,7 @@ from frostlane.cf.changes import Change, changed
 from frostlane.cf.checks import DataWarning, check_choice, check_count
 from frostlane.cf.ids import Id, Ids
 from frostlane.cf.inputs import history_entries
-from frostlane.cf.kernels.pairs import clipped, paired
+from frostlane.cf.kernels.pairs import complete, pair_up, spread_out
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists, best_of_rows, fill_up
 from frostlane.cf.lazy import lazy
@@ -24,6 +24,7 @@ from frostlane.cf.tabulating import lists_frame
 from frostlane.errors import InputError
 
 RANKINGS = ("evidence", "prediction")
+_NONE = np.empty(0)
 
 # Updates take turns, so that none is lost. An update may update the models inside its own.
 _updating = threading.RLock()
@@ -69,19 +70,16 @@ class Model(Algorithm):
         model = self._fitted()
         if len(users) != len(items) and 1 not in (len(users), len(items)):
             raise InputError(f"There are {len(users):,} users and {len(items):,} items; they must pair up.")
-        rows = model.ratings.by_user
-        users, items, unknown = paired(np.array(users, np.int64), np.array(items, np.int64), rows.height, rows.width)
-        if unknown < 0:
+        rows, count = model.ratings.by_user, len(items) if len(users) == 1 else len(users)
+        pairs, predictions = np.empty((4, count), np.int64), np.empty(count)
+        known = pair_up(np.array(users, np.int64), np.array(items, np.int64), rows.height, rows.width, pairs)
+        if known < 0:
             raise InputError("A position is past the last user or item.")
-        if len(users) and not unknown:
-            predictions = model._predict(users, items)
-        else:
-            predictions, known = np.full(len(users), np.nan), (users >= 0) & (items >= 0)
-            if unknown < len(users):
-                predictions[known] = model._predict(users[known], items[known])
-        if fallback and len(missing := np.isnan(predictions).nonzero()[0]):
-            predictions[missing] = model._fallback(users[missing], items[missing])
-        return clipped(predictions, *model.ratings.scale) if clip else predictions
+        estimates = model._predict(pairs[2, :known], pairs[3, :known]) if known else _NONE
+        missing = spread_out(estimates, pairs, predictions)
+        stand_ins = model._fallback(pairs[2, :missing], pairs[3, :missing]) if fallback and missing else _NONE
+        complete(predictions, stand_ins, *(model.ratings.scale if clip else (-np.inf, np.inf)))
+        return predictions
 
     def recommend(
         self,

@@ -210,6 +210,10 @@ class KNN(Model):
     def _neighbours_of(self, targets: Array, rank_by: str) -> Rows:
         raise NotImplementedError
 
+    def _table_for(self, rank_by: str) -> Rows:
+        """`_neighbours_of` all targets, where there is a limit."""
+        raise NotImplementedError
+
     def _ready(self, rank_by: str) -> None:
         """Work out what is lazy on all threads, before each of them would do so alone."""
         self._neighbours_of(np.arange(0), rank_by)
@@ -220,11 +224,18 @@ class KNN(Model):
         self._ready("prediction")
         return self._space.work if self.keep is None else 100 * self._table.lengths()
 
+    @lazy
+    def _predicting(self) -> tuple[Rows | None, Rows, Tally]:
+        """The kept neighbours, the residuals, and how to add them up."""
+        return self._table_for("prediction") if self.keep else None, self._centres.residuals, self._tally("prediction")
+
     def _weighted_means(self, targets: Array, sources: Array) -> Array:
-        residuals, tally = self._centres.residuals, self._tally("prediction")
+        kept, residuals, tally = self._predicting
 
         def score(some: Array, pairs: Pairs) -> Array:
-            return weigh(self._neighbours_of(some, "prediction"), pairs, residuals, tally)
+            if kept is not None:
+                return weigh(kept, some, pairs, residuals, tally)
+            return weigh(self._neighbours_of(some, "prediction"), np.arange(len(some)), pairs, residuals, tally)
 
         return score_pairs(targets, sources, self._row_work, score, None if self.keep else self._space.room)
 

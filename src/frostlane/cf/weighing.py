@@ -15,7 +15,7 @@ from frostlane.cf.kernels.top import Lists
 def weigh_all(neighbours: Rows, sources: Rows, tally: Tally) -> Array:
     """The table of every target by every source."""
     shape = neighbours.height, sources.height
-    return weigh(neighbours, Pairs.every(*shape), sources, tally).reshape(shape)
+    return weigh(neighbours, np.arange(neighbours.height), Pairs.every(*shape), sources, tally).reshape(shape)
 
 
 def top_products(queries: Rows, factor: Factor, wanted: Wanted, support: Support | None = None) -> Lists:

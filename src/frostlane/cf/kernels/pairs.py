@@ -7,17 +7,45 @@ from frostlane.cf.kernels.rows import Array
 
 
 @kernel
-def paired(users: Array, items: Array, user_count: int, item_count: int) -> tuple[Array, Array, int]:
-    """Both at one length, and how many pairs have a position of -1; or -1 if a position is too high."""
-    count = len(items) if len(users) == 1 else len(users)
-    all_users, all_items = np.empty(count, np.int64), np.empty(count, np.int64)
-    unknown, too_high = 0, False
-    for pair in range(count):
-        all_users[pair] = user = users[min(pair, len(users) - 1)]
-        all_items[pair] = item = items[min(pair, len(items) - 1)]
-        unknown += (user < 0) | (item < 0)
+def pair_up(users: Array, items: Array, user_count: int, item_count: int, pairs: Array) -> int:
+    """Fill the rows of `pairs`: users and items at one length, and then those of the pairs with no position of -1.
+
+    Returns how many such known pairs there are, or -1 if a position is too high.
+    """
+    known, too_high = 0, False
+    for pair in range(pairs.shape[1]):
+        pairs[0, pair] = pairs[2, known] = user = users[min(pair, len(users) - 1)]
+        pairs[1, pair] = pairs[3, known] = item = items[min(pair, len(items) - 1)]
+        known += (user >= 0) & (item >= 0)
         too_high |= (user >= user_count) | (item >= item_count)
-    return all_users, all_items, -1 if too_high else unknown
+    return -1 if too_high else known
+
+
+@kernel
+def spread_out(estimates: Array, pairs: Array, predictions: Array) -> int:
+    """Give the known `pairs` their estimates, and the rest NaN. The pairs left with NaN replace the known ones.
+
+    Returns how many those are.
+    """
+    known = missing = 0
+    for pair in range(len(predictions)):
+        user, item = pairs[0, pair], pairs[1, pair]
+        is_known = (user >= 0) & (item >= 0)
+        predictions[pair] = estimates[known] if is_known else np.nan
+        pairs[2, missing], pairs[3, missing] = user, item
+        known, missing = known + is_known, missing + np.isnan(predictions[pair])
+    return missing
+
+
+@kernel
+def complete(predictions: Array, stand_ins: Array, low: float, high: float) -> None:
+    """Put the stand-ins where there is NaN, for as long as they last, and clip all. NaN that is left stays NaN."""
+    used = 0
+    for pair in range(len(predictions)):
+        value = predictions[pair]
+        if np.isnan(value) and used < len(stand_ins):
+            value, used = stand_ins[used], used + 1
+        predictions[pair] = low if value < low else high if value > high else value
 
 
 @kernel
@@ -42,12 +70,3 @@ def summed_offsets(mean: float, of_users: Array, of_items: Array, users: Array, 
         user, item = users[pair], items[pair]
         sums[pair] = mean + (of_users[user] if user >= 0 else 0.0) + (of_items[item] if item >= 0 else 0.0)
     return sums
-
-
-@kernel
-def clipped(values: Array, low: float, high: float) -> Array:
-    """NaN stays NaN."""
-    within = np.empty(len(values))
-    for place in range(len(values)):
-        within[place] = low if values[place] < low else high if values[place] > high else values[place]
-    return within

@@ -52,14 +52,15 @@ def contributors(line: Array, sources: Rows, source: int, k: int, gathered: Arra
 
 
 @kernel
-def weigh(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally) -> Array:
+def weigh(neighbours: Rows, targets: Array, pairs: Pairs, sources: Rows, tally: Tally) -> Array:
+    """`targets` says which row of `neighbours` each has."""
     width, scores = neighbours.width, np.empty(pair_count(pairs))
     line, room = np.zeros(width, np.float32), in_stretches(width + 1)
     picks = Picks(np.empty(room, np.uint32), np.empty(room, np.float32), np.empty(room, np.float32))
     gathered = np.empty(room, np.float32)
     done = 0
     for target in range(len(pairs.firsts)):
-        for entry in entries_of(neighbours, target):
+        for entry in entries_of(neighbours, targets[target]):
             line[neighbours.columns[entry]] = neighbours.values[entry]
         for pair in span(pairs.firsts[target], pairs.stops[target]):
             source = pairs.sources[pair]
@@ -73,6 +74,6 @@ def weigh(neighbours: Rows, pairs: Pairs, sources: Rows, tally: Tally) -> Array:
             else:
                 scores[done] = total / weight if tally.as_mean else total if total > 0 else np.nan
             done += 1
-        for entry in entries_of(neighbours, target):
+        for entry in entries_of(neighbours, targets[target]):
             line[neighbours.columns[entry]] = 0
     return scores
