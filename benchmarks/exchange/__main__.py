@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=1_000_000)
     parser.add_argument("--data-dir", type=Path, default=Path("build/exchange-benchmark"))
     parser.add_argument("--port", type=int, help="for `serve`, and for `endpoint` to use that server")
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=10, help="of trading, in each of five passes")
     options = parser.parse_args()
     if options.part == "serve":
         _serve(options.data_dir, options.port or 0)

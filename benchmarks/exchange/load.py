@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import random
+import statistics
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import Any
 
 CONNECTIONS = 16
 ROUNDS_PER_SECOND = 2
+PASSES = 5
 
 
 class Client:
@@ -95,10 +97,22 @@ def run(port: int, tokens: dict[str, str], size: int, seconds: float) -> list[di
     random.Random(0).shuffle(addresses)
     matches = itertools.cycle(addresses)
     asyncio.run(_measure(port, tokens, matches, 2, trading=False))
-    cases = [
-        ("Empty endpoint", itertools.repeat("empty"), seconds / 3, False),
-        ("Empty endpoint that checks the token", itertools.repeat("empty-behind-token"), seconds / 3, False),
-        ("Matches", matches, seconds / 3, False),
-        ("Matches, while posting and booking", matches, seconds, True),
-    ]
-    return [{"case": name, **asyncio.run(_measure(port, tokens, *case))} for name, *case in cases]
+    cases = {
+        "Empty endpoint": (itertools.repeat("empty"), seconds / 3, False),
+        "Matches, while posting and booking": (matches, seconds, True),
+        "Matches": (matches, seconds / 3, False),
+        "Empty endpoint that checks the token": (itertools.repeat("empty-behind-token"), seconds / 3, False),
+    }
+    # The cases take turns, so that a machine whose speed drifts treats them alike.
+    passes = [{name: asyncio.run(_measure(port, tokens, *case)) for name, case in cases.items()} for _ in range(PASSES)]
+    return [{"case": name, **_summary(name, passes)} for name in cases]
+
+
+def _summary(name: str, passes: list[dict[str, dict]]) -> dict[str, Any]:
+    """The median of each rate and time, and the sum of each count."""
+    shares = [100 * each[name]["requests_per_s"] / each["Empty endpoint"]["requests_per_s"] for each in passes]
+    figures = {key: [each[name][key] for each in passes] for key in passes[0][name]}
+    return {
+        **{key: (statistics.median if key.endswith(("_s", "_ms")) else sum)(some) for key, some in figures.items()},
+        "percent_of_empty": f"{statistics.median(shares):.1f} ({min(shares):.1f} to {max(shares):.1f})",
+    }

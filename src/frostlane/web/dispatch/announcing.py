@@ -41,7 +41,8 @@ def announce_listings() -> None:
 
 
 def announce_deals() -> None:
-    while news := journal.news(_position(DEALS), _AT_ONCE):
+    # The first question is far cheaper than the second, and most seconds bring no news.
+    while journal.latest() > (seen := _position(DEALS)) and (news := journal.news(seen, _AT_ONCE)):
         users = _users_of(company for item in news for company in item.company_ids)
         dispatchers = User.objects.filter(is_dispatcher=True, is_active=True).values_list("pk", flat=True)
         notices = [
