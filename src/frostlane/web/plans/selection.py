@@ -40,7 +40,8 @@ def owned_by(listings: QuerySet[Any], company_id: int) -> QuerySet[Any]:
     if not listings.model.objects.filter(company=company_id, expires_at__gt=timezone.now())[_MANY:].exists():
         return listings.filter(company=company_id)
     # Plus zero, or the database would go by the company's index and read each row. The board's index covers them.
-    return listings.alias(owner=F("company") + 0).filter(owner=company_id)
+    by_owner: QuerySet[Any] = listings.alias(owner=F("company") + 0)
+    return by_owner.filter(owner=company_id)
 
 
 def select(
