@@ -19,12 +19,12 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 # Django tries the API's eighty routes in turn, so the busiest come first.
-_routes, *_names = api.urls
+_routes, _app, _namespace = api.urls
 _routes.sort(key=lambda route: not str(route.pattern).endswith("/matches"))
 
 urlpatterns = [
     path("healthz", health, name="health"),
-    path("api/v1/", (_routes, *_names)),
+    path("api/v1/", (_routes, _app, _namespace)),
     path("admin/login/", admin_login),
     path("admin/", admin.site.urls),
     *(path("", include(f"frostlane.web.{app}.urls")) for app in settings.FROSTLANE_APPS),
