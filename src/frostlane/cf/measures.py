@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frostlane._compiled import in_threads
-from frostlane.cf.blocks import cuts
 from frostlane.cf.checks import check_choice, check_count, check_number
 from frostlane.cf.ids import Id
 from frostlane.cf.kernels import neighbours as kernels
 from frostlane.cf.kernels.neighbours import Formula, Others, Queries
-from frostlane.cf.kernels.rows import Array, Rows, stacked
+from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.sums import Lines, add_moments, add_products, blank_moments
 from frostlane.cf.lazy import lazy
-from frostlane.cf.nearest import nearest
+from frostlane.cf.nearest import nearest, nearest_in_blocks
 from frostlane.cf.panels import nearest_in_panels, panels_pay
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.weighting import TERM_WEIGHTINGS, WEIGHTINGS, Collection, term_weights, weighted
@@ -180,17 +179,8 @@ class Space:
         return self.nearest(self.some(positions), k, others)
 
     def nearest(self, queries: Queries, k: int | None, others: Others | None = None) -> Rows:
-        others, formula, width = others or self.others, self.formula, len(self.queries.selves)
-        if len(queries.selves) == 1:
-            return nearest(queries, others, formula, k)
-        work = queries.rows.reach(others.lines.rows)
-        room = np.minimum(work, min(k or width, width))
-
-        def search(cut: tuple[int, int]) -> Rows:
-            block = Queries(queries.rows.window(*cut), queries.sizes[slice(*cut)], queries.selves[slice(*cut)])
-            return nearest(block, others, formula, k, int(room[slice(*cut)].sum()))
-
-        return stacked(in_threads(search, cuts(work + 4 * np.minimum(work, width))))
+        search = nearest if len(queries.selves) == 1 else nearest_in_blocks
+        return search(queries, others or self.others, self.formula, k)
 
     def nearest_of_all(self, k: int) -> Rows:
         if panels_pay(self._raw(not self.of_users), self.formula, k):

@@ -144,12 +144,26 @@ def starts_of(lengths: Array) -> Array:
     return starts
 
 
-def stacked(blocks: list[Rows]) -> Rows:
+def stacked(blocks: list[Rows], home: Rows | None = None) -> Rows:
+    """If the blocks lie in order in the entries of `home`, and fill most of them, they close up where they are."""
     if len(blocks) == 1:
         return blocks[0]
-    parts = [block.columns for block in blocks], [block.values for block in blocks]
-    columns, values = in_threads(np.concatenate, parts)
-    return Rows(starts_of(np.concatenate([block.lengths() for block in blocks])), columns, values, blocks[0].width)
+    starts = starts_of(np.concatenate([block.lengths() for block in blocks]))
+    in_place = home is not None and 2 * starts[-1] > len(home.values)
+
+    def joined(field: str) -> Array:
+        parts: list[Array] = [getattr(block, field) for block in blocks]
+        if not in_place:
+            return np.concatenate(parts)
+        whole: Array = getattr(home, field)
+        filled = 0
+        for part in parts:
+            whole[filled : filled + len(part)] = part
+            filled += len(part)
+        return whole[:filled]
+
+    columns, values = in_threads(joined, ("columns", "values"))
+    return Rows(starts, columns, values, blocks[0].width)
 
 
 @kernel(inline="always")

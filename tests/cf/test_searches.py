@@ -81,3 +81,14 @@ def test_threads_share_a_transposition(threads):
     rows, turned = (Rows.from_entries(*each.nonzero(), each[each.nonzero()], each.shape) for each in (table, table.T))
     set_threads(threads)
     assert_same(rows.transposed(), turned)
+
+
+@pytest.mark.parametrize("least", [None, 0.6])
+def test_blocks_close_up_to_the_table_of_one_thread(least):
+    """With the threshold, the blocks fill too little of their room to stay in it."""
+    table = long_tailed(np.random.default_rng(2), (100, 1500), rarest=0.01)
+    space = Space(Ratings(csr_array(table)), "items", Measure(min_similarity=least))
+    set_threads(1)
+    expected = space.nearest(space.queries, 400)
+    set_threads(3)
+    assert_same(space.nearest(space.queries, 400), expected)
