@@ -26,7 +26,7 @@ from frostlane.matching.exposure import MOST_POINTS_GIVEN_UP, NEWCOMER_PLACE, PL
 from frostlane.matching.kernels import search
 from frostlane.matching.kernels.points import POINTS_PER_STAR, PREFERENCE_POINTS, USUAL_STARS, with_history
 from frostlane.matching.preference import Preference, Scores
-from frostlane.matching.preference.evidence import NOTHING_KNOWN
+from frostlane.matching.preference.kernels.combining import NOTHING_KNOWN
 from frostlane.matching.results import Match, NearMiss, Trip, Want, wants_of
 from frostlane.matching.shelf import Shelf, Slots
 from frostlane.matching.stock import Stock

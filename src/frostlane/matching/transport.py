@@ -53,6 +53,7 @@ class Contenders(NamedTuple):
     slots: Slots
     scores: NDArray[np.float64]
     trips: Records
+    """Good until the next search."""
     floor: float
     """Every other listing scores less."""
 
@@ -139,7 +140,7 @@ class Transport:
         if len(self._room.trips) < (needed := max(shelf.size, shelf.block_count) + LANES):
             self._room = Room.of_size(2 * needed)
         count, floor = search(packed, self._scale, shelf.blocks, shelf.block_count, question, barred, self._room)
-        trips = self._room.trips[:count].copy()
+        trips = self._room.trips[:count]
         return Contenders(trips["slot"].copy(), trips["score"].copy(), trips, floor)
 
     def _hours(self, moment: datetime) -> float:

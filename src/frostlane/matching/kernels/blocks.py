@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from frostlane.cf.kernels.rows import signed
 from frostlane.freight.kernels.layout import Record, Records, entry, inner, record_type
 from frostlane.matching.kernels.sketches import Table
 
@@ -99,7 +100,7 @@ def put_in(
     """
     for done, slot in enumerate(slots):
         take_out(blocks, sketches, slot)
-        at = 0
+        at = signed(0)
         while blocks.nodes[at].field != LEAF or blocks.sizes[blocks.nodes[at].next] == LANES:
             if blocks.nodes[at].field == LEAF:
                 if count == len(blocks.sizes):

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from frostlane.cf.kernels.rows import signed
 from frostlane.freight.kernels.insertion import Fit, best_insertion, nearest_miss
 from frostlane.freight.kernels.layout import UNLIMITED, Network, Record, Records, entry, inlined, inner, record_type
 from frostlane.freight.kernels.roads import road, road_to
@@ -62,7 +63,7 @@ def _fetch(packed: Packed, finds_trucks: bool, trips: Records) -> None:
 @inlined
 def _weigh(packed: Packed, slot: int, cargo_slot: int, score: int, scale: Scale, trip: Record) -> float:
     network, routes, load = packed.network, packed.routes, packed.cargo[cargo_slot]
-    fit = best_insertion(network, routes, slot, load, UNLIMITED, 0)
+    fit = best_insertion(network, routes, slot, load, signed(UNLIMITED), signed(0))
     if not fit.found:
         return float(OUT)
     route, home = routes.trucks[slot], packed.homes[slot]

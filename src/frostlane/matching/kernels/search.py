@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from frostlane._compiled import kernel
+from frostlane.cf.kernels.rows import signed
 from frostlane.cf.kernels.select import EXACTLY, cutoff, in_stretches
 from frostlane.cf.kernels.vectors import prefetch
 from frostlane.freight.kernels.layout import Records, entry, inlined, inner
@@ -87,7 +88,7 @@ def _take_best(queue: Queue, size: int, about: int, floor: float, taken: NDArray
         queue.ceilings[left] = ceiling
         count += np.uint64(ceiling >= level)
         left += np.uint64((ceiling >= floor) & (ceiling < level))
-    return int(count), int(left)
+    return signed(count), signed(left)
 
 
 @inlined
@@ -106,11 +107,11 @@ def search(
     the round before. What they score raises the floor under the next.
     """
     asker, n, line, trips = (question.slot, question.finds_trucks, question.score), question.n, room.line, room.trips
-    floor, closed, waiting, judged = _LOWEST, 0, 0, 0
+    floor, closed, waiting, judged = _LOWEST, signed(0), signed(0), signed(0)
     ceilings.of_blocks(packed, *asker, blocks.lows, blocks.highs, scale, line[:count])
     for block in range(count):
         closed = _enqueue(room.blocks, closed, line[block], block, floor if blocks.sizes[block] else np.inf)
-    blocks_at_once, listings_at_once = _FIRST_BLOCKS, n + n // 2
+    blocks_at_once, listings_at_once = signed(_FIRST_BLOCKS), n + n // 2
     while closed or waiting:
         opened, closed = _take_best(room.blocks, closed, blocks_at_once, floor, room.taken)
         for place, block in enumerate(room.taken[:opened]):
@@ -123,7 +124,7 @@ def search(
         first = judged
         for slot in room.taken[:taken]:
             trips[judged].slot = slot
-            judged += is_allowed(barred, slot)
+            judged += is_allowed(barred, signed(slot))
         scores.judge(packed, *asker, scale, trips[first:judged])
         judged = _keep_from(trips[:judged], floor)
         if judged >= n:

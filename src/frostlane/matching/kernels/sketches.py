@@ -142,16 +142,13 @@ def best_cargo_at(lows: Table, highs: Table, i: int) -> CargoSketch:
 
 
 @inlined
-def _gap(a: Vector, b: Vector, axis: int) -> Single:
-    if len(a) == len(b) == 3:
-        return a[axis] - b[axis]
-    return max(a[axis] - b[axis - 3], b[axis] - a[axis - 3], ZERO)
-
-
-@inlined
 def line_km(a: Vector, b: Vector, scale: Scale) -> Single:
-    """Never more than the estimated road, since a chord is shorter than its arc."""
-    x, y, z = _gap(a, b, 0), _gap(a, b, 1), _gap(a, b, 2)
+    """Never more than the estimated road, since a chord is shorter than its arc. To a box, it is the least."""
+    if len(a) == len(b) == 3:
+        x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
+    else:
+        x, y = max(a[0] - b[-3], b[0] - a[-3], ZERO), max(a[1] - b[-2], b[1] - a[-2], ZERO)
+        z = max(a[2] - b[-1], b[2] - a[-1], ZERO)
     return math.sqrt(x * x + y * y + z * z) * scale.km_per_unit
 
 

@@ -1,8 +1,8 @@
 """Preference: who would like to work with whom, and on which lane, learned from past deals."""
 
-from frostlane.matching.preference.evidence import NOTHING_KNOWN
 from frostlane.matching.preference.explaining import Suggestion
 from frostlane.matching.preference.history import deal_frame
+from frostlane.matching.preference.kernels.combining import NOTHING_KNOWN
 from frostlane.matching.preference.model import Preference, Scores
 from frostlane.matching.preference.replaying import Replay, ReplayRow, replay
 from frostlane.matching.preference.stars import (

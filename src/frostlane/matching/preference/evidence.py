@@ -5,10 +5,11 @@ score = Σ weight · log(1 + evidence / FAINTEST). No weight is negative, so a b
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf, log1p
+from math import inf
 
 import numpy as np
 
+from frostlane.matching.preference.kernels import combining
 from frostlane.matching.preference.kernels.chains import Array
 from frostlane.matching.preference.kernels.weigh import (
     EVERYONE,
@@ -17,14 +18,8 @@ from frostlane.matching.preference.kernels.weigh import (
     OWN,
     SIMILAR_PARTNERS,
     SIMILAR_SHIPPERS,
-    preferences,
 )
 from frostlane.text import Text
-
-FAINTEST = 1e-4
-_FRESH = log1p(1 / FAINTEST)
-NOTHING_KNOWN = 0.25
-"""The preference for a company of which nothing is known. Evidence raises it, and objections lower it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,11 +71,9 @@ def measures_of(evidence: Sequence[Evidence]) -> Array:
 
 def features_of(sums: Array) -> Array:
     """What the weights multiply, from the kernels' sums."""
-    features: Array = np.log(sums[: -len(_OBJECTIONS)] * (1 / FAINTEST) + 1)
-    return features
+    return combining.features(sums, len(sums) - len(_OBJECTIONS))
 
 
 def preference_of(sums: Array, weights: Array) -> Array:
     """Scores on a fixed scale from 0 to 1, on which one fresh deal of every kind is worth about 0.8."""
-    objections = np.ascontiguousarray(sums[-len(_OBJECTIONS) :])
-    return preferences(features_of(sums), weights, objections, _OBJECTION_WEIGHTS, _FRESH, NOTHING_KNOWN)
+    return combining.preferences(sums, weights, _OBJECTION_WEIGHTS)

@@ -47,6 +47,8 @@ def reload(board: Board, kind: str, keys: Collection[int], locations: Locations)
 def _read(board: Board, kind: str, keys: list[int], locations: Locations) -> None:
     rows = _rows(kind, keys)
     _set_places(rows, KINDS[kind].places, locations)
+    if kind == Truck.kind:
+        _set_places([stop.cargo for row in rows for stop in row.stops.all()], Cargo.places, locations)
     values = {row.pk: row.to_domain() for row in rows}
     for want in WANTS[kind]:
         wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
@@ -79,7 +81,11 @@ def with_twins(kind: str, keys: Collection[int]) -> set[int]:
 def _rows(kind: str, keys: list[int]) -> list[Any]:
     listings = KINDS[kind].objects
     # By key alone: with `closed_at` in the query, SQLite would walk the index of all open listings.
-    rows: list[Any] = list(listings.filter(pk__in=keys).order_by("pk").for_domain().select_related(None))
+    some = listings.filter(pk__in=keys).order_by("pk")
+    # Without the places, which take longer to join than to look up.
+    rows: list[Any] = list(
+        some.prefetch_related("stops__cargo") if kind == Truck.kind else some.for_domain().select_related(None)
+    )
     if kind == Cargo.kind or not (with_asset := [row.pk for row in rows if row.asset]):
         return rows
     taken = set(listings.filter(_booked_elsewhere(kind), pk__in=with_asset).values_list("pk", flat=True))

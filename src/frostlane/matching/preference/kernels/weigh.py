@@ -160,7 +160,7 @@ def weigh_partners(
         # A partner that is asked about twice was summed in its last place.
         for place, partner in enumerate(partners):
             evidence[row, place] = evidence[row, slots[min(partner, companies)]]
-    return evidence[:, :-1]
+    return evidence[:, :-1].copy()
 
 
 @kernel
@@ -227,22 +227,3 @@ def weigh_loads(
         _share_by_shipper(past_shippers, np.int64(shippers[load]), shipper_peers, shippers_alike, shares)
         for row in range(len(measures)):
             evidence[row, load] = _total(measures[row], km2, weights[row], shares[measures[row].source])
-
-
-@kernel
-def preferences(
-    features: Array, weights: Array, objections: Array, objection_weights: Array, scale: float, unknown: float
-) -> Array:
-    """From `unknown` towards 1 by a column's weighted mean over `scale`, and towards 0 by objections."""
-    scores, against = np.zeros(features.shape[1]), np.zeros(features.shape[1])
-    for row, weight in enumerate(weights):
-        for n in range(len(scores)):
-            scores[n] += weight * features[row, n]
-    for row, weight in enumerate(objection_weights):
-        for n in range(len(scores)):
-            against[n] += weight * objections[row, n]
-    scale *= weights.sum()
-    for n, score in enumerate(scores):
-        raised = unknown + (1 - unknown) * np.tanh(score / scale) if score else unknown
-        scores[n] = raised * np.exp(-against[n]) if against[n] else raised
-    return scores
