@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from frostlane.freight.listings import CHINA_ZONE, Cargo, Compartment, Store, TempRange, Truck
 from frostlane.freight.places import Gazetteer
+from frostlane.web.deals import history
 from frostlane.web.listings import services
 
 place = Gazetteer().find
@@ -72,3 +73,7 @@ def store(**fields):
 
 def posted(user, listing):
     return services.post(user, user.company, listing)
+
+
+def past_deals():
+    return [row.to_domain() for row in history.changed_since(0) if not row.void]

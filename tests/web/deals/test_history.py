@@ -7,7 +7,7 @@ from frostlane.freight.listings import PastDeal
 from frostlane.web.accounts import services as accounts
 from frostlane.web.deals import booking, history, imported, offers, progress, ratings
 from frostlane.web.deals.models import Record, Standing
-from tests.web.builders import place
+from tests.web.builders import past_deals, place
 from tests.web.conftest import make_trader
 from tests.web.deals.conftest import delivered, refused
 
@@ -18,7 +18,7 @@ PAST = PastDeal(
 
 
 def sides():
-    return [(deal.shipper, deal.partner) for deal in history.read().past_deals()]
+    return [(deal.shipper, deal.partner) for deal in past_deals()]
 
 
 def test_a_reader_that_keeps_its_revision_sees_every_change_once(shipper, carrier, cargo, truck):
@@ -26,9 +26,9 @@ def test_a_reader_that_keeps_its_revision_sees_every_change_once(shipper, carrie
 
     def news():
         nonlocal revision
-        found = history.read(revision)
-        revision = found.revision
-        return found.rows.select("signal", "new", "void", "stars").rows()
+        seen, found = revision, history.changed_since(revision)
+        revision = history.read().revision
+        return [(row.signal, row.first_revision > seen, row.void, row.stars) for row in found]
 
     assert news() == []
     offers.make(shipper, cargo, truck, 1000)
@@ -47,9 +47,7 @@ def test_a_reader_that_keeps_its_revision_sees_every_change_once(shipper, carrie
 def test_an_imported_deal_comes_back_whole_and_only_once(shipper, carrier, dispatcher):
     named = replace(PAST, shipper="Shipper Ltd")
     assert [imported.store_imported(dispatcher, None, [(named, "a"), (named, "a")]) for _upload in range(2)] == [1, 0]
-    assert history.read().past_deals() == [
-        replace(PAST, shipper=str(shipper.company_id), partner=str(carrier.company_id))
-    ]
+    assert past_deals() == [replace(PAST, shipper=str(shipper.company_id), partner=str(carrier.company_id))]
     assert imported.known_keys(None, ["a", "b"]) == {"a"} and not imported.known_keys(shipper.company, ["a"])
     assert not Standing.objects.exists()
 
@@ -63,7 +61,7 @@ def test_a_name_is_linked_when_its_company_is_verified(shipper, django_capture_o
     with django_capture_on_commit_callbacks(execute=True):
         company.verified = True
         company.save()
-    assert history.read(before).rows["partner"].to_list() == [str(company.pk)]
+    assert [row.partner for row in history.changed_since(before)] == [str(company.pk)]
 
 
 def test_verifying_on_the_operators_page_links_a_name_too(shipper, operator, django_capture_on_commit_callbacks):
@@ -78,7 +76,7 @@ def test_a_companys_own_sheet_cannot_praise_it_in_anothers_name(shipper, carrier
     imported.store_imported(carrier, carrier.company, [(replace(PAST, shipper="Shipper Ltd"), "a")])
     with django_capture_on_commit_callbacks(execute=True):
         shipper.company.save()
-    [past] = history.read().past_deals()
+    [past] = past_deals()
     assert past.shipper.startswith("name:") and past.partner == str(carrier.company_id)
     assert (past.stars, past.on_time, past.stars_for_shipper) == (None, None, 5)
 
@@ -99,4 +97,4 @@ def test_the_operator_can_void_rows(shipper, operator, client_of):
     imported.store_imported(shipper, shipper.company, [(PAST, "a")])
     before = history.read().revision
     client_of(operator).post("/admin/deals/record/", {"action": "forget", "_selected_action": Record.objects.get().pk})
-    assert history.read(before).rows["void"].to_list() == [True]
+    assert [row.void for row in history.changed_since(before)] == [True]

@@ -5,12 +5,12 @@ import pytest
 from django.urls import reverse
 
 from frostlane.freight.listings import TempRange
-from frostlane.web.deals import booking, dismissals, history, lists, offers, progress
+from frostlane.web.deals import booking, dismissals, lists, offers, progress
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.deals.views import browsing
 from frostlane.web.listings import services
 from tests.web import builders
-from tests.web.builders import at, posted
+from tests.web.builders import at, past_deals, posted
 from tests.web.deals.conftest import clock_at, delivered, fresh
 
 
@@ -135,9 +135,9 @@ def test_not_interested_hides_a_match_and_can_be_undone(shipper, cargo, truck, c
     assert "Undo" in client.post(url, headers={"HX-Request": "true"}).text
     assert client.post(url, {"next": "//elsewhere.example/"}).url == cargo.get_absolute_url()
     assert dismissals.hidden_from(cargo)["trucks"] == {truck.pk} and not dismissals.hidden_from(truck)["cargo"]
-    assert [deal.signal for deal in history.read().past_deals()] == ["dismissal"]
+    assert [deal.signal for deal in past_deals()] == ["dismissal"]
     client.post(url, {"undo": "1"})
-    assert not dismissals.hidden_from(cargo)["trucks"] and not history.read().past_deals()
+    assert not dismissals.hidden_from(cargo)["trucks"] and not past_deals()
 
 
 def test_anothers_listing_shows_which_of_ones_own_fit_it(carrier, cargo, truck, client_of):

@@ -3,11 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from frostlane.freight.listings import Compartment, TempRange
-from frostlane.web.deals import booking, history, offers, plans, progress, ratings
+from frostlane.web.deals import booking, offers, plans, progress, ratings
 from frostlane.web.deals.models import Deal, Offer
 from frostlane.web.deals.plans import PlannedRoute
 from tests.web import builders
-from tests.web.builders import posted
+from tests.web.builders import past_deals, posted
 from tests.web.deals.conftest import fresh, refused
 
 HOLD = Compartment(payload_kg=9000, temp=TempRange(-25, 15))
@@ -96,7 +96,7 @@ def test_own_cargo_on_an_own_truck_takes_room_and_earns_no_reputation(outsider):
     progress.finish(outsider, progress.start(outsider, deal))
     with refused("self_dealing"):
         ratings.rate(outsider, deal, 5)
-    assert len(stops_of(truck)) == 2 and not history.read().past_deals()
+    assert len(stops_of(truck)) == 2 and not past_deals()
 
 
 @pytest.mark.parametrize("book", [True, False])

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from frostlane.web.deals import backfill, history, journal, pricing, standing
+from frostlane.web.deals import backfill, journal, pricing, standing
 from tests.web import builders
-from tests.web.builders import posted
+from tests.web.builders import past_deals, posted
 from tests.web.conftest import make_trader
 from tests.web.deals.conftest import fresh, to_store
 
@@ -72,6 +72,6 @@ def test_deals_written_in_bulk_are_whole_and_make_no_news(past, dispatcher, clie
     deal = fresh(past(EVEN, PRICES)[0])
     assert (deal.state, deal.driven_m, deal.cargo.wants_truck) == ("delivered", deal.distance_m, False)
     assert standing.of([deal.partner_id])[deal.partner_id].stars == (10.5 + 8) / 5
-    assert [past.stars for past in history.read().past_deals()] == [4] * 6
+    assert [past.stars for past in past_deals()] == [4] * 6
     assert not any(news.company_ids for news in journal.news(0))
     assert "Picked up" in client_of(dispatcher).get(deal.get_absolute_url()).text

@@ -119,9 +119,8 @@ def test_a_reader_of_the_history_misses_nothing_while_others_write(shipper, carr
         revision, last = 0, False
         while not last:
             last = len(finished) == len(deals)
-            found = history.read(revision)
-            revision = found.revision
-            seen.update(found.rows.select("id", "stars").rows())
+            for row in history.changed_since(revision):
+                revision, seen[row.pk] = max(revision, row.revision), row.stars
 
     def rate(deal):
         try:

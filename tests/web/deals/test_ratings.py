@@ -1,8 +1,8 @@
 import pytest
 
-from frostlane.web.deals import history, progress, ratings, standing
+from frostlane.web.deals import progress, ratings, standing
 from frostlane.web.deals.models import Rating
-from tests.web.builders import at
+from tests.web.builders import at, past_deals
 from tests.web.conftest import make_trader, make_user
 from tests.web.deals.conftest import clock_at, delivered, refused
 
@@ -18,7 +18,7 @@ def test_each_side_rates_the_other_once(shipper, teammate, carrier):
         ratings.rate(teammate, deal, 1)
     ratings.rate(carrier, deal, 2)
     assert (standing_of(carrier).stars, standing_of(shipper).stars) == ((10.5 + 5) / 4, (10.5 + 2) / 4)
-    [past] = history.read().past_deals()
+    [past] = past_deals()
     assert (past.stars, past.stars_for_shipper, past.on_time) == (5, 2, True)
 
 
@@ -73,6 +73,6 @@ def test_the_operator_can_strike_a_sham_rating(shipper, carrier, operator, clien
     for _click in range(2):
         client_of(operator).post("/admin/deals/rating/", {"action": "strike", "_selected_action": rating.pk})
     assert (standing_of(carrier).ratings, standing_of(carrier).stars) == (0, None)
-    assert history.read().past_deals()[0].stars is None and not standing.reviews(carrier.company_id)
+    assert past_deals()[0].stars is None and not standing.reviews(carrier.company_id)
     ratings.rate(shipper, deal, 5)
     assert Rating.objects.get().struck

@@ -9,7 +9,7 @@ from django.utils import timezone
 from frostlane import intake
 from frostlane.freight.listings import Compartment, TempRange
 from frostlane.tables import read_table
-from frostlane.web.deals import booking, history
+from frostlane.web.deals import booking
 from frostlane.web.imports import exporting, services
 from frostlane.web.imports.models import Upload
 from frostlane.web.listings import reference
@@ -17,6 +17,7 @@ from frostlane.web.listings import services as listings
 from frostlane.web.listings.models import KINDS, Cargo, Store
 from frostlane.web.refusals import Refusal
 from tests.web import builders
+from tests.web.builders import past_deals
 from tests.web.conftest import make_trader
 from tests.web.imports.sheets import HEAD, imported, received, row, states
 
@@ -102,7 +103,7 @@ def test_nobody_imports_for_another_company_or_beyond_their_role(shipper, outsid
 def test_past_deals_keep_their_repeats_and_are_imported_once(shipper):
     sheet = "日期,承运商,线路,评分\n" + "2025-03-01,顺达冷链,郑州-武汉,5\n" * 2
     assert [imported(shipper, sheet, "history"), imported(shipper, sheet, "history")] == [2, 0]
-    assert [(deal.shipper, deal.stars) for deal in history.read().past_deals()] == [(str(shipper.company_id), 5)] * 2
+    assert [(deal.shipper, deal.stars) for deal in past_deals()] == [(str(shipper.company_id), 5)] * 2
 
 
 def test_the_operators_places_and_distances_come_into_use_and_can_be_corrected(operator):

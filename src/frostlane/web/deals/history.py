@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from frostlane.freight.listings import PastDeal, Place
+from frostlane.freight.listings import Place
 from frostlane.web.batches import batches
 from frostlane.web.deals import journal
 from frostlane.web.deals.models import Deal, Dismissal, Kind, Offer, Provider, Record
@@ -22,44 +22,34 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class History:
     revision: int
-    """Pass this to the next `read`, and nothing is missed."""
+    """Every later change to a row has a higher one."""
     rows: "pl.DataFrame"
     places: dict[int, Place]
 
-    def past_deals(self) -> list[PastDeal]:
-        plain = ("shipper", "partner", "kind", "signal", "stars", "stars_for_shipper", "on_time", "price_fen")
-        return [
-            PastDeal(
-                booked_at=datetime.fromtimestamp(row["at"], UTC),
-                origin=self.places.get(row["origin"]),
-                destination=self.places.get(row["destination"]),
-                **{name: row[name] for name in plain},
-            )
-            for row in self.rows.filter(void=False).sort("at", "id").iter_rows(named=True)
-        ]
 
-
-def read(after: int = 0) -> History:
-    """Every row written or changed after that revision. One query reads them, so they are of one moment."""
+def read() -> History:
+    """Every row. One query reads them, so they are of one moment."""
     import polars as pl
 
     schema = pl.Schema(
         {
-            **dict.fromkeys(("id", "at", "origin", "destination", "price_fen", "revision", "first_revision"), pl.Int64),
+            **dict.fromkeys(("id", "at", "origin", "destination", "price_fen", "revision"), pl.Int64),
             **dict.fromkeys(("shipper", "partner", "kind", "signal", "side"), pl.String),
             **dict.fromkeys(("stars", "stars_for_shipper"), pl.Float64),
             **dict.fromkeys(("on_time", "void"), pl.Boolean),
         }
     )
-    changed = Record.objects.filter(revision__gt=after) if after else Record.objects.all()
-    stream = changed.values_list(*schema).iterator(chunk_size=20_000)
+    stream = Record.objects.values_list(*schema).iterator(chunk_size=20_000)
     parts = (pl.DataFrame(batch, schema, orient="row") for batch in batches(stream, 20_000))
     rows = pl.concat([pl.DataFrame(schema=schema), *parts], rechunk=True)
     used = pl.concat([rows["origin"], rows["destination"]]).drop_nulls().unique().to_list()
     places = {pk: row.to_domain() for pk, row in Location.objects.in_bulk(used).items()}
-    revision = rows.select(pl.col("revision").max()).item() or after
-    rows = rows.with_columns(new=pl.col("first_revision") > after).drop("revision", "first_revision")
-    return History(revision, rows, places)
+    return History(rows.select(pl.col("revision").max()).item() or 0, rows.drop("revision"), places)
+
+
+def changed_since(revision: int) -> list[Record]:
+    """Oldest deal first. A reader that asks again from the highest revision among them misses nothing."""
+    return sorted(Record.objects.filter(revision__gt=revision), key=lambda row: (row.at, row.pk))
 
 
 def _record(key: str, cargo: Cargo, provider: Provider, at: datetime, revision: int, **fields: Any) -> Record:

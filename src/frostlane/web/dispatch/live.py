@@ -7,10 +7,8 @@ the board before the next answer is given.
 import functools
 import threading
 from collections import defaultdict
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import polars as pl
 from django.db import connection
 from django.utils import timezone
 
@@ -24,8 +22,6 @@ from frostlane.web.dispatch.models import FirstPlace, PublishedModel
 from frostlane.web.dispatch.worker import server_name
 from frostlane.web.listings import reference
 from frostlane.web.listings.models import Change, ChangeCounter
-
-_SIDES: tuple[Literal["shipper", "partner"], ...] = ("shipper", "partner")
 
 
 class Heads(NamedTuple):
@@ -102,7 +98,7 @@ class Follower:
         if changed.pop("reference", None):
             self._board = self._board.repacked(reference.current().roads)
         for kind, keys in changed.items():
-            rows.reload(self._board, kind, rows.with_twins(kind, keys), self._locations)
+            rows.reload(self._board, kind, keys, self._locations)
         return self._board
 
     def _switch_model(self, board: Board) -> None:
@@ -115,13 +111,13 @@ class Follower:
     def _add_new_deals(self, preference: Preference) -> None:
         if training.far_behind(self._learned_up_to):
             return
-        past = history.read(after=self._learned_up_to)
-        for side in _SIDES:
+        changed = history.changed_since(self._learned_up_to)
+        new = [row for row in changed if row.first_revision > self._learned_up_to and not row.void]
+        rows.set_places(new, ("origin", "destination"), self._locations)
+        for row in new:
             # A booking has no side of its own: it counts for both.
-            rows = past.rows.filter("new", (pl.col("side") == "partner") == (side == "partner"))
-            for deal in replace(past, rows=rows).past_deals():
-                preference.add(deal, side)
-        self._learned_up_to = past.revision
+            preference.add(row.to_domain(), "partner" if row.side == "partner" else "shipper")
+        self._learned_up_to = max((row.revision for row in changed), default=self._learned_up_to)
 
 
 @functools.cache

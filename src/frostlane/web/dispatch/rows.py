@@ -12,7 +12,7 @@ from frostlane.matching.board import Board
 from frostlane.matching.results import Want
 from frostlane.web.batches import batches
 from frostlane.web.deals.models import Deal
-from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Store, Truck
+from frostlane.web.listings.models import KINDS, AnyListing, Cargo, Location, Truck
 
 KIND_THAT_WANTS = {Want.LOADS: "trucks", Want.STOCK: "stores", Want.TRUCKS: "cargo", Want.STORES: "cargo"}
 WANTS = {kind: [want for want, wanting in KIND_THAT_WANTS.items() if wanting == kind] for kind in KINDS}
@@ -37,27 +37,42 @@ def load_all(board: Board, locations: Locations) -> None:
 
 
 def reload(board: Board, kind: str, keys: Collection[int], locations: Locations) -> None:
-    """Read these listings again, and take down those that are no longer open."""
+    """Read these listings again, and take down those that are no longer open.
+
+    The other listings of the same trucks or rooms are read too, since a booking in one takes the others down.
+    """
     if len(locations) > _MOST_LOCATIONS:
         locations.clear()
+    twins: set[int] = set()
     for some in batches(sorted(keys)):
+        if assets := _read(board, kind, some, locations):
+            # Not `live()`: SQLite would then walk the index of all open listings.
+            unexpired = KINDS[kind].objects.filter(asset__in=assets, expires_at__gt=timezone.now())
+            twins.update(unexpired.values_list("pk", flat=True))
+    for some in batches(sorted(twins.difference(keys))):
         _read(board, kind, some, locations)
 
 
-def _read(board: Board, kind: str, keys: list[int], locations: Locations) -> None:
+def _read(board: Board, kind: str, keys: list[int], locations: Locations) -> set[str]:
+    """Returns the trucks or rooms that these listings name."""
     rows = _rows(kind, keys)
-    _set_places(rows, KINDS[kind].places, locations)
+    assets = {row.pk: row.asset for row in rows if kind != Cargo.kind and row.asset}
+    if assets:
+        taken = set(KINDS[kind].objects.filter(_booked_elsewhere(kind), pk__in=assets).values_list("pk", flat=True))
+        rows = [row for row in rows if row.pk not in taken]
+    set_places(rows, KINDS[kind].places, locations)
     if kind == Truck.kind:
-        _set_places([stop.cargo for row in rows for stop in row.stops.all()], Cargo.places, locations)
+        set_places([stop.cargo for row in rows for stop in row.stops.all()], Cargo.places, locations)
     values = {row.pk: row.to_domain() for row in rows}
     for want in WANTS[kind]:
         wanting = {row.pk: values[row.pk] for row in rows if _wants(row, want)}
         board.put(want, list(wanting.values()))
         for key in set(keys) - wanting.keys():
             board.remove(want, str(key))
+    return set(assets.values())
 
 
-def _set_places(rows: list[Any], ends: tuple[str, ...], known: Locations) -> None:
+def set_places(rows: list[Any], ends: tuple[str, ...], known: Locations) -> None:
     for end in ends:
         keys = [getattr(row, f"{end}_id") for row in rows]
         known |= Location.objects.in_bulk({key for key in keys if key and key not in known})
@@ -65,31 +80,11 @@ def _set_places(rows: list[Any], ends: tuple[str, ...], known: Locations) -> Non
             setattr(row, end, known.get(key))
 
 
-def with_twins(kind: str, keys: Collection[int]) -> set[int]:
-    """These, and the other open listings of the same trucks or rooms: a booking in one takes the others down."""
-    found = set(keys)
-    if kind != Cargo.kind:
-        listings = (Truck if kind == Truck.kind else Store).objects
-        for some in batches(keys):
-            assets = listings.filter(pk__in=some).exclude(asset="").values("asset")
-            # Not `live()`: SQLite would then walk the index of all open listings.
-            twins = listings.filter(asset__in=assets, expires_at__gt=timezone.now())
-            found.update(twins.values_list("pk", flat=True))
-    return found
-
-
 def _rows(kind: str, keys: list[int]) -> list[Any]:
-    listings = KINDS[kind].objects
+    """Without their places, which take longer to join than to look up."""
     # By key alone: with `closed_at` in the query, SQLite would walk the index of all open listings.
-    some = listings.filter(pk__in=keys).order_by("pk")
-    # Without the places, which take longer to join than to look up.
-    rows: list[Any] = list(
-        some.prefetch_related("stops__cargo") if kind == Truck.kind else some.for_domain().select_related(None)
-    )
-    if kind == Cargo.kind or not (with_asset := [row.pk for row in rows if row.asset]):
-        return rows
-    taken = set(listings.filter(_booked_elsewhere(kind), pk__in=with_asset).values_list("pk", flat=True))
-    return [row for row in rows if row.pk not in taken]
+    rows: Any = KINDS[kind].objects.filter(pk__in=keys).order_by("pk")
+    return list(rows.prefetch_related("stops__cargo") if kind == Truck.kind else rows.for_domain().select_related(None))
 
 
 def _booked_elsewhere(kind: str) -> Exists:

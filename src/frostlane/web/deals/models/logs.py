@@ -1,12 +1,13 @@
 """What happened, in order: the journal, who saw whose contact details, and the history that preference learns from."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from frostlane.freight.listings import PastDeal
 from frostlane.web.accounts.models import User
 from frostlane.web.deals.models.trade import Deal, Kind, Offer, Side
 from frostlane.web.listings.models import Location
@@ -129,3 +130,12 @@ class Record(models.Model):
 
     def __str__(self) -> str:
         return f"{self.shipper} / {self.partner}"
+
+    def to_domain(self) -> PastDeal:
+        plain = ("shipper", "partner", "kind", "signal", "stars", "stars_for_shipper", "on_time", "price_fen")
+        return PastDeal(
+            booked_at=datetime.fromtimestamp(self.at, UTC),
+            origin=self.origin.to_domain() if self.origin else None,
+            destination=self.destination.to_domain() if self.destination else None,
+            **{name: getattr(self, name) for name in plain},
+        )
