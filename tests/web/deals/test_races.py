@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -121,6 +122,7 @@ def test_a_reader_of_the_history_misses_nothing_while_others_write(shipper, carr
             last = len(finished) == len(deals)
             for row in history.changed_since(revision):
                 revision, seen[row.pk] = max(revision, row.revision), row.stars
+            time.sleep(0.001)  # Without a pause, this thread would keep the interpreter from the writers.
 
     def rate(deal):
         try:

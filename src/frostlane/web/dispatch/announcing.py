@@ -105,7 +105,7 @@ class _Batch:
     def review_first_places(self) -> None:
         """Of the listings that changed and, as far as a long backlog allows, of those whose lists they may now lead."""
         for want, pk in dict.fromkeys([*self._changed, *self._touched[:_AT_ONCE]]):
-            for first in suggesting.matches(self._board, want, pk, 1):
+            for first in self._board.matches(want, str(pk), 1, suggesting.dismissed(want, pk, by=want)):
                 self._board.note_first(want, str(pk), first.listing.id)
                 self._first_places[want.value, pk] = int(first.listing.id)
 

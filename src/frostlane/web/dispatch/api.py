@@ -16,7 +16,7 @@ from frostlane.matching.board import Board
 from frostlane.matching.results import Want
 from frostlane.text import Translate
 from frostlane.web.accounts.access import SignedIn
-from frostlane.web.dispatch import inbox, lanes, live, schemas, suggesting
+from frostlane.web.dispatch import inbox, lanes, schemas, suggesting
 from frostlane.web.dispatch.models import SavedLane
 from frostlane.web.dispatch.rows import WANTS
 from frostlane.web.listings import reference
@@ -55,15 +55,16 @@ def _add_operations(kind: str) -> None:
     @router.get(f"/{kind}/{{int:id}}/matches", response=schemas.MatchesOut, operation_id=f"match_{kind}")
     def matches(request: SignedIn, id: int, limit: Limit = 20) -> HttpResponse:
         """The listings that fit, best first, with reasons. For a cargo: trucks, then cold stores."""
-        board, translate = live.current(), _translator(get_language())
-        found = (suggesting.matches(board, want, id, limit) for want in _open_wants(request, board, kind, id))
+        (board, hidden), translate = suggesting.board_for(kind, id), _translator(get_language())
+        found = (board.matches(want, str(id), limit, hidden[want]) for want in _open_wants(request, board, kind, id))
         return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
 
     @router.get(f"/{kind}/{{int:id}}/near-misses", response=schemas.NearMissesOut, operation_id=f"near_misses_{kind}")
     def near_misses(request: SignedIn, id: int, limit: Limit = 10) -> HttpResponse:
         """The nearest listings that break exactly one rule: which, by how much, and what would fix it."""
-        board = live.current()
-        found = {want: suggesting.near_misses(board, want, id, limit) for want in _open_wants(request, board, kind, id)}
+        board, hidden = suggesting.board_for(kind, id)
+        wants = _open_wants(request, board, kind, id)
+        found = {want: board.near_misses(want, str(id), limit, hidden[want]) for want in wants}
         return _answer([figures.of_miss(miss, want, gettext) for want, some in found.items() for miss in some])
 
 

@@ -7,7 +7,7 @@ the board before the next answer is given.
 import functools
 import threading
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
@@ -50,18 +50,24 @@ class Follower:
         self._locations: rows.Locations = {}
 
     def board(self) -> Board:
-        if self._heads() != self._seen:
+        return self.board_and("NULL")[0]
+
+    def board_and(self, question: str, *values: int) -> tuple[Board, Any]:
+        """Also the value of an SQL expression, which then costs no trip to the database of its own."""
+        heads, answer = self._ask(question, *values)
+        if heads != self._seen:
             with self._lock:
                 # Another thread may have caught up meanwhile, and further than this one had looked.
-                if (heads := self._heads()) != self._seen:
+                if (heads := self._ask("NULL")[0]) != self._seen:
                     self._catch_up(heads)
         self._board.advance(timezone.now())
-        return self._board
+        return self._board, answer
 
-    def _heads(self) -> Heads:
+    def _ask(self, question: str, *values: int) -> tuple[Heads, Any]:
         with connection.cursor() as cursor:
-            cursor.execute(_HEADS, [self._server])
-            return Heads._make(head or 0 for head in cursor.fetchone())
+            cursor.execute(f"{_HEADS}, {question}", [self._server, *values])
+            *heads, answer = cursor.fetchone()
+        return Heads._make([head or 0 for head in heads]), answer
 
     def _catch_up(self, heads: Heads) -> None:
         """Each step can be repeated, so a failure half way leaves nothing wrong for the next try."""
