@@ -63,7 +63,8 @@ class Board:
         self.roads = roads or Roads()
         self.preference = preference or Preference.fit(())
         self._in_house = in_house
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
+        """Each method takes it. Hold it to keep other threads out over several calls."""
         self._transport = Transport(self.roads, now)
         self._stock = Stock(self.roads)
         self._shelves: dict[Want, Shelf[Any]] = {
@@ -95,11 +96,11 @@ class Board:
             Want.STORES: self._stock.put_cargo,
             Want.STOCK: self._stock.put_stores,
         }
-        with self._lock:
+        with self.lock:
             putters[want](listings, [self._company_number(company_of(listing)) for listing in listings])
 
     def remove(self, want: Want, listing_id: str) -> None:
-        with self._lock:
+        with self.lock:
             self._first_places.forget(want, listing_id)
             if want is Want.LOADS:
                 self._transport.remove_truck(listing_id)
@@ -107,7 +108,7 @@ class Board:
                 self._shelves[want].remove(listing_id)
 
     def get(self, want: Want, listing_id: str) -> Listing | None:
-        with self._lock:
+        with self.lock:
             slot = self._open_slot(want, listing_id)
             return None if slot is None else self._shelves[want].listings[slot]
 
@@ -116,7 +117,7 @@ class Board:
 
     def advance(self, now: datetime) -> None:
         """Move the clock on. Nothing that has expired is shown from then on; once a minute it is also taken down."""
-        with self._lock:
+        with self.lock:
             self.now = max(self.now, now)
             if now - self._swept_at < _SWEEP_EVERY:
                 return
@@ -127,12 +128,12 @@ class Board:
             self._transport.advance(now)
 
     def use(self, preference: Preference) -> None:
-        with self._lock:
+        with self.lock:
             self.preference, self._company_in_preference = preference, preference.indexes(list(self._companies))
 
     def repacked(self, roads: Roads) -> "Board":
         """The same listings on a new board, for when the roads, the presets or the goods table have changed."""
-        with self._lock:
+        with self.lock:
             board = Board(self.now, roads, self.preference, in_house=self._in_house)
             board._first_places = copy.deepcopy(self._first_places)
             listings = {want: list(shelf.listings.values()) for want, shelf in self._shelves.items()}
@@ -142,7 +143,7 @@ class Board:
 
     def note_first(self, want: Want, listing_id: str, first_id: str) -> None:
         """Remember which match led a listing's list, so that it is less likely to lead the next one's."""
-        with self._lock:
+        with self.lock:
             if listing_id in self._shelves[want].slots:
                 self._first_places.note(want, listing_id, first_id)
 
@@ -152,7 +153,7 @@ class Board:
         Two places may go to another good match: the first, when the best already leads other lists, and the fifth,
         when no newcomer is among the first five.
         """
-        with self._lock:
+        with self.lock:
             slot = self._open_slot(want, listing_id)
             if slot is None or n < 1:
                 return []
@@ -171,7 +172,7 @@ class Board:
         Those are its own best matches, except for a truck: its best load may be far off and pay well, whereas the
         shippers whom it suits are near it. No carrier hears of a load that would not pay.
         """
-        with self._lock:
+        with self.lock:
             slot = self._open_slot(want, listing_id)
             if slot is None or want is not Want.LOADS:
                 found = self.matches(want, listing_id, n, hidden)
@@ -181,7 +182,7 @@ class Board:
 
     def near_misses(self, want: Want, listing_id: str, n: int = 10, hidden: Collection[str] = ()) -> list[NearMiss]:
         """The nearest listings, at any distance, that break exactly one rule."""
-        with self._lock:
+        with self.lock:
             slot = self._open_slot(want, listing_id)
             if slot is None or n < 1:
                 return []

@@ -56,8 +56,11 @@ def _add_operations(kind: str) -> None:
     def matches(request: SignedIn, id: int, limit: Limit = 20) -> HttpResponse:
         """The listings that fit, best first, with reasons. For a cargo: trucks, then cold stores."""
         (board, hidden), translate = suggesting.board_for(kind, id), _translator(get_language())
-        found = (board.matches(want, str(id), limit, hidden[want]) for want in _open_wants(request, board, kind, id))
-        return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
+        wants = _open_wants(request, board, kind, id)
+        # Another thread's search would push this one's listings and deals out of the cache before they are worded.
+        with board.lock:
+            found = (board.matches(want, str(id), limit, hidden[want]) for want in wants)
+            return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
 
     @router.get(f"/{kind}/{{int:id}}/near-misses", response=schemas.NearMissesOut, operation_id=f"near_misses_{kind}")
     def near_misses(request: SignedIn, id: int, limit: Limit = 10) -> HttpResponse:
