@@ -128,6 +128,15 @@ def test_the_best_products_are_a_stable_sort(seed, density, popular, n):
         assert scores[positions >= 0].tolist() == totals[expected].tolist()
 
 
+@pytest.mark.parametrize("size", [1e-290, 1, 1e305])
+@pytest.mark.parametrize("spread", [1e-13, 3e-6, 1])
+def test_products_that_differ_in_their_last_bits_keep_their_order(size, spread):
+    totals = size * (1 + spread * np.random.default_rng(0).random(700))
+    query, factor = Rows.single(np.arange(1), np.ones(1), 1), Rows.single(np.arange(700), totals, 700)
+    lists = top_products(query, Factor.of(factor), Wanted(10, "evidence", Rows.blank(1, 0, 700), np.ones(700, bool)))
+    assert lists.positions[0].tolist() == np.argsort(-totals, kind="stable")[:10].tolist()
+
+
 @pytest.mark.parametrize("measure", ["cosine", "jaccard", "pearson"])
 @pytest.mark.parametrize("density", [0.01, 0.5])
 def test_neighbours_of_wide_data(measure, density):

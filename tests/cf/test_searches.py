@@ -13,8 +13,9 @@ from frostlane.cf.panels import nearest_in_panels, panels_pay
 VALUES = {
     "stars": lambda random, shape: random.integers(1, 4, shape),
     "half stars": lambda random, shape: random.integers(1, 11, shape) / 2,
-    "up to the largest byte": lambda random, shape: random.choice([0.5, 64, 127.5], shape),
-    "past the largest byte": lambda random, shape: random.choice([1, 128], shape),
+    "marks out of 100": lambda random, shape: random.integers(60, 101, shape),
+    "up to the largest byte": lambda random, shape: random.choice([1, 128, 255], shape) / random.integers(1, 3),
+    "past the largest byte": lambda random, shape: random.choice(random.choice([[0.5, 128], [1, 256]]), shape),
     "signed": lambda random, shape: random.choice([-1, 1, 2], shape),
     "fractions": lambda random, shape: random.random(shape),
 }
@@ -67,6 +68,12 @@ def test_a_tall_table_gives_the_cosines_of_numpy_and_an_update_equals_a_refit(va
     assert_allclose(model.neighbours().to_dense(), cosines * (cosines >= np.sort(cosines)[:, [-8]]), atol=1e-7)
     model.update([(3, int(np.count_nonzero(table, axis=0).argmin()), 0.3)])
     assert_same(model.neighbours().in_order(), model.clone().fit(model.ratings).neighbours())
+
+
+@pytest.mark.parametrize("value", [5, 4.5, 100, 255])
+def test_sums_of_bytes_past_16_bits_are_right(value):
+    space = Space(Ratings(csr_array(np.full((3000, 2), float(value))), kind="ratings"), "items", Measure())
+    assert_allclose(nearest_in_panels(space.queries, space.formula, 1).values, [1, 1])
 
 
 def test_sums_of_bytes_past_32_bits_are_right():

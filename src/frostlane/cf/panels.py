@@ -97,7 +97,8 @@ def _in_bands(rows: Rows, ranked: Ranked, lanes: int, spans: list[tuple[int, int
     count = max(1, min(to_fit, len(rows.values) // (rows.height * _LEAST_STRIP_ENTRIES)))
     columns = -(-rows.width // count)
     ends, _ = rows.locate(np.tile(ranked.positions, count + 1), np.repeat(np.arange(count + 1) * columns, rows.height))
-    strips = Strips(rows.columns, rows.values, ends.reshape(count + 1, -1))
+    run = (2**16 - 1) // int(rows.values.max(initial=1)) ** 2 if lanes == BYTE_BAND else columns
+    strips = Strips(rows.columns, rows.values, ends.reshape(count + 1, -1), run)
 
     def compare(start: int, stop: int, share: Share) -> None:
         dense = aligned_zeros((columns, lanes), rows.values.dtype)
@@ -127,7 +128,8 @@ def _narrowed(rows: Rows, ranked: Ranked) -> tuple[Array, Array]:
 
     Half stars are doubled, which changes no bit of a cosine.
     """
-    whole, scale = np.empty(len(rows.values), np.uint8), 2.0 if ranked.formula.code == COSINE else 1.0
-    if fill_bytes(rows.values, scale, whole) and int(whole.max(initial=0)) ** 2 * int(rows.lengths().max()) < 2**31:
-        return whole, ranked.sizes / scale
+    whole, longest = np.empty(len(rows.values), np.uint8), int(rows.lengths().max())
+    for scale in (1.0, 2.0) if ranked.formula.code == COSINE else (1.0,):
+        if fill_bytes(rows.values, scale, whole) and int(whole.max(initial=0)) ** 2 * longest < 2**31:
+            return whole, ranked.sizes / scale
     return rows.values, ranked.sizes

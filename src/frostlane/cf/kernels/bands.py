@@ -1,6 +1,6 @@
 """A band of numbers as one value that kernels add and multiply, so that running sums stay in vector registers.
 
-A band holds 16 doubles or, if it is made from whole numbers, 64 of those with 32 bits each.
+A band holds 16 doubles or, if it is made from whole numbers, 64 of those with 16 bits each.
 """
 
 import operator
@@ -23,7 +23,7 @@ class _BandType(types.Type):  # type: ignore[misc]
         self.vector = ir.VectorType(element, lanes)
 
 
-_DOUBLES, _WHOLE = _BandType(ir.DoubleType(), BAND), _BandType(ir.IntType(32), BYTE_BAND)
+_DOUBLES, _WHOLE = _BandType(ir.DoubleType(), BAND), _BandType(ir.IntType(16), BYTE_BAND)
 
 
 @register_model(_BandType)
@@ -35,7 +35,7 @@ class _BandModel(models.PrimitiveModel):  # type: ignore[misc]
 @intrinsic  # type: ignore[untyped-decorator]
 def band_of(_: Any, value: Any) -> Any:
     """The same value in every lane."""
-    kind, number = (_WHOLE, types.uint32) if value == types.uint8 else (_DOUBLES, types.float64)
+    kind, number = (_WHOLE, types.uint16) if value == types.uint8 else (_DOUBLES, types.float64)
     return kind(number), lambda context, builder, signature, arguments: spread(builder, arguments[0], kind.vector.count)
 
 
@@ -59,6 +59,34 @@ def store_band(_: Any, array: Any, first: Any, band: Any) -> Any:
         )
 
     return types.void(array, types.int64, band), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def resume_sums(_: Any, sums: Any, first: Any) -> Any:
+    """The band to go on adding to. Doubles go on from their sums, to keep the order; whole numbers start from zero."""
+    kind = _WHOLE if isinstance(sums.dtype, types.Integer) else _DOUBLES
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if kind == _WHOLE:
+            return ir.Constant(kind.vector, None)
+        return builder.load(address_of(context, builder, sums, arguments[0], arguments[1], BAND), align=1)
+
+    return kind(sums, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_sums(_: Any, sums: Any, first: Any, band: Any) -> Any:
+    """End what `resume_sums` began. Whole numbers are added to their sums, which are wider."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, place, values = arguments
+        address = address_of(context, builder, sums, array, place, band.vector.count)
+        if band == _WHOLE:
+            earlier = builder.load(address, align=1)
+            values = builder.add(earlier, builder.zext(values, earlier.type))
+        builder.store(values, address, align=1)
+
+    return types.void(sums, types.int64, band), generate
 
 
 def _define(operation: Callable[[Any, Any], Any], instructions: dict[_BandType, str]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frostlane.cf.kernels.bands import band_at, band_of, store_band
+from frostlane.cf.kernels.bands import band_at, band_of, resume_sums, store_sums
 from frostlane.cf.kernels.neighbours import Formula, weigh_sums
 from frostlane.cf.kernels.pools import Pools, cut, fetch_pool, offer_to_each, offer_to_one
 from frostlane.cf.kernels.rows import Array, Rows, inlined, loop, signed, span
@@ -44,6 +44,8 @@ class Strips(NamedTuple):
     values: Array
     ends: Array
     """By strip and rank, the row's first entry there; and after the last strip, its end."""
+    run: int
+    """So many products can be added up in a band before it might overflow."""
 
 
 @inlined
@@ -125,10 +127,12 @@ def _add_bands(strips: Strips, strip: int, batch: range, dense: Array, sums: Arr
             prefetch(strips.columns, entry)
             prefetch(strips.values, entry)
             prefetch(strips.values, entry + 8)
-        band = band_at(sums, own * lanes)
-        for entry in span(firsts[_rank_of(share, own)], stops[_rank_of(share, own)]):
-            band = band + band_of(strips.values[entry]) * band_at(dense, (strips.columns[entry] - origin) * lanes)
-        store_band(sums, own * lanes, band)
+        stop = stops[_rank_of(share, own)]
+        for first in range(firsts[_rank_of(share, own)], stop, strips.run):
+            band = resume_sums(sums, own * lanes)
+            for entry in span(first, min(first + strips.run, stop)):
+                band = band + band_of(strips.values[entry]) * band_at(dense, (strips.columns[entry] - origin) * lanes)
+            store_sums(sums, own * lanes, band)
 
 
 @loop

@@ -11,10 +11,12 @@ from frostlane.cf.kernels.select import in_stretches
 from frostlane.cf.kernels.sums import LEAD, Lines, add_products, aligned_zeros, fetch_line
 from frostlane.cf.kernels.support import fill_support
 from frostlane.cf.kernels.top import FEW, Lists, clear, length_of, offer, place_by_counting, sort_heap
-from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, prefetch, trailing_zeros
+from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, larger, prefetch, trailing_zeros
 
 # The smallest score that counts as evidence.
 _ANY = 1e-300
+# The upper half of a larger double might read as NaN.
+_HUGE = 1e300
 # A column that is filled to this share takes at most four times the room when it is dense.
 _POPULAR_SHARE = 0.125
 _ROWS_TO_TELL = 512
@@ -157,36 +159,48 @@ def best_for_history(
     return length_of(positions[0])
 
 
-@kernel(_nrt=False, fastmath={"nnan", "nsz"})
-def _reached_by(totals: Array, n: int, maxima: Array) -> float:
-    """A score that n totals reach, which spares the heap most of its work: the n-th largest maximum of 64 piles."""
-    bound = _ANY
+@loop
+def _reached_by(totals: Array, n: int, spare: Array) -> tuple[float, np.uint64]:
+    """A score that n totals reach, which spares the heap most of its work, and flags for the piles that hold them.
+
+    The totals are dealt out into 64 piles, and the n-th largest of their maxima will do.
+    """
     if n > STRETCH:
-        return bound
+        return _ANY, ~np.uint64(0)
+    maxima = spare[:STRETCH]
     for pile in span(0, STRETCH):
         maxima[pile] = 0
     for first in range(0, len(totals), STRETCH):
         for pile in span(0, STRETCH):
-            maxima[pile] = max(maxima[pile], totals[np.uint64(first) + pile])
+            maxima[pile] = larger(maxima[pile], totals[np.uint64(first) + pile])
+    # The upper half of a positive double sorts as the double does, even when it is read as a float.
+    coarse, halves = spare[STRETCH:].view(np.float32), spare[STRETCH:].view(np.uint32)
+    for pile in span(0, STRETCH):
+        halves[pile] = np.float64(min(maxima[pile], _HUGE)).view(np.uint64) >> np.uint64(32)
     # Quickselect, with a bit for each pile whose maximum may still be a better bound.
-    undecided = flags_from(maxima, 0, bound)
+    bound = np.float32(0)
+    undecided = piles = flags_from(coarse, 0, bound)
     while undecided:
-        pivot = maxima[trailing_zeros(undecided)]
-        reaching = flags_from(maxima, 0, pivot)
+        pivot = coarse[trailing_zeros(undecided)]
+        reaching = flags_from(coarse, 0, pivot)
         enough = bit_count(reaching) >= n
-        bound = pivot if enough else bound
+        bound, piles = (pivot, reaching) if enough else (bound, piles)
         undecided &= (undecided - np.uint64(1)) & (reaching if enough else ~reaching)
-    return bound
+    return max(np.uint64(np.uint64(np.float32(bound).view(np.uint32)) << np.uint64(32)).view(np.float64), _ANY), piles
 
 
 @inlined
 def _rank(totals: Array, columns: Array, positions: Array, scores: Array, spare: Array) -> None:
     """List the largest of `totals`, and blank them. Each belongs to its own place, unless `columns` are given."""
-    bound, count = _reached_by(totals, len(scores), spare), signed(0)
-    few_scores, few_positions = spare[:STRETCH], spare[STRETCH:].view(np.int64)
+    bound, piles = _reached_by(totals, len(scores), spare)
+    few_scores, few_positions, count = spare[:STRETCH], spare[STRETCH:].view(np.int64), signed(0)
     clear(positions, scores)
     for first in range(0, len(totals), STRETCH):
-        flags = flags_from(totals, first, bound)
+        flags, left = np.uint64(0), piles
+        while left:
+            pile = np.uint64(trailing_zeros(left))
+            flags |= np.uint64(totals[np.uint64(first) + pile] >= bound) << pile
+            left &= left - np.uint64(1)
         while flags:
             place = np.uint64(first + trailing_zeros(flags))
             flags &= flags - np.uint64(1)

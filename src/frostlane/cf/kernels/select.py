@@ -10,7 +10,7 @@ from numba.extending import register_jitable
 
 from frostlane._compiled import kernel
 from frostlane.cf.kernels.rows import Array, inlined, loop, signed, span
-from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, move_flagged, trailing_zeros
+from frostlane.cf.kernels.vectors import STRETCH, bit_count, flags_from, larger, move_flagged, trailing_zeros
 
 NO_BOUND = np.float32(-np.inf)
 # The bits of infinity. Those of every number, made `_ordered`, lie between `~_TOP` and this.
@@ -47,10 +47,19 @@ def _padded(weights: Array, size: int) -> int:
 
 @inlined
 def _count_from(weights: Array, size: int, bound: np.float32) -> int:
-    count = 0
-    for first in range(0, size, STRETCH):
-        count += bit_count(flags_from(weights, first, bound))
-    return count
+    """Zeros too. A count of 32 bits fills as many lanes as the weights do."""
+    count = np.int32(0)
+    for place in span(0, size):
+        count = np.int32(count + (weights[place] >= bound))
+    return signed(count)
+
+
+@inlined
+def _count_zeros(weights: Array, size: int) -> int:
+    count = np.int32(0)
+    for place in span(0, size):
+        count = np.int32(count + (weights[place] == 0))
+    return signed(count)
 
 
 @kernel(inline="always")
@@ -79,13 +88,14 @@ def _extent(weights: Array, size: int, low: int, high: int) -> tuple[int, int]:
 def cutoff(weights: Array, size: int, k: int, slack: int) -> tuple[np.float32, int]:
     """A bound that k weights reach, if there are so many, and how many do: at most `k + slack`, but for ties."""
     size = _padded(weights, size)
-    reaching, beyond = _count_from(weights, size, NO_BOUND), 0
+    zeros = _count_zeros(weights, size)
+    reaching, beyond = size - zeros, 0
     if reaching <= k:
         return NO_BOUND, reaching
     low, high = _extent(weights, size, ~_TOP, _TOP)
     while reaching > k + slack and low < high:
         middle = (low + high + 1) >> 1
-        count = _count_from(weights, size, _as_float(middle))
+        count = _count_from(weights, size, _as_float(middle)) - (zeros if _as_float(middle) <= 0 else 0)
         in_a_gap = (count == reaching) | (count == beyond)
         if count >= k:
             low, reaching = middle, count
@@ -146,7 +156,7 @@ def pick_from_line(line: Array, size: int, k: int, picks: Picks) -> int:
     return keep_best(picks, signed(count), k)
 
 
-@kernel(_nrt=False, fastmath={"nnan", "nsz"})
+@loop
 def _lower_bound(line: Array, size: int, k: int, maxima: Array) -> np.float32:
     """A bound that k or a few more reach. A long line is dealt out into piles, and the k-th largest maximum will do."""
     piles = in_stretches(2 * k)
@@ -157,5 +167,5 @@ def _lower_bound(line: Array, size: int, k: int, maxima: Array) -> np.float32:
     for first in range(piles, size - piles + 1, piles):
         dealt = line[first : first + piles]
         for pile in span(0, piles):
-            maxima[pile] = max(maxima[pile], dealt[pile])
+            maxima[pile] = larger(maxima[pile], dealt[pile])
     return cutoff(maxima, piles, k, k // 8)[0]

@@ -7,6 +7,8 @@ from numba import types
 from numba.extending import intrinsic
 
 STRETCH = 64
+# For each pattern of eight flags, the lanes that are flagged, and then the others.
+_FLAGGED_FIRST = bytes(lane for flags in range(256) for lane in sorted(range(8), key=lambda bit: ~flags >> bit & 1))
 
 
 def address_of(context: Any, builder: Any, array_type: Any, array: Any, first: Any, lanes: int) -> Any:
@@ -57,22 +59,32 @@ def move_flagged(_: Any, array: Any, first: Any, flags: Any, to: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data, start, bits, target = arguments
-        lanes, number = 16, start.type
-        vector, mask = ir.VectorType(ir.IntType(32), lanes), ir.VectorType(ir.IntType(1), lanes)
-        kind = ir.FunctionType(vector, [vector, mask, vector])
-        compress = builder.module.declare_intrinsic(f"llvm.experimental.vector.compress.v{lanes}i32", fnty=kind)
-
-        def address(place: Any) -> Any:
-            return builder.bitcast(address_of(context, builder, array, data, place, lanes), vector.as_pointer())
-
+        # LLVM's own `vector.compress` moves lane by lane wherever there is no AVX-512. This is one shuffle.
+        lanes, number, byte, word = 8, start.type, ir.IntType(8), ir.IntType(32)
+        orders = context.insert_const_bytes(builder.module, _FLAGGED_FIRST)
+        orders = builder.bitcast(orders, ir.VectorType(byte, lanes).as_pointer())
         for step in range(0, STRETCH, lanes):
-            some = builder.trunc(builder.lshr(bits, number(step)), ir.IntType(lanes))
-            values = builder.load(address(builder.add(start, number(step))), align=4)
-            closed_up = builder.call(compress, [values, builder.bitcast(some, mask), values])
-            builder.store(closed_up, address(target), align=4)
-            target = builder.add(target, builder.ctpop(builder.zext(some, number)))
+            some = builder.and_(builder.lshr(bits, number(step)), number(255))
+            order = builder.zext(builder.load(builder.gep(orders, [some]), align=1), ir.VectorType(word, lanes))
+            source = address_of(context, builder, array, data, builder.add(start, number(step)), lanes)
+            values = builder.load(source, align=4)
+            picked = [builder.extract_element(values, builder.extract_element(order, word(at))) for at in range(lanes)]
+            builder.store(vector_of(builder, picked), address_of(context, builder, array, data, target, lanes), align=4)
+            target = builder.add(target, builder.ctpop(some))
 
     return types.void(array, types.int64, types.uint64, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def larger(_: Any, a: Any, b: Any) -> Any:
+    """Of two floats that are not NaN. Stored over one of them, `max` becomes a masked store, which is slow on AMD."""
+
+    def generate(context: Any, builder: Any, signature: Any, pair: Any) -> Any:
+        kind = ir.FunctionType(pair[0].type, [pair[0].type] * 2)
+        maximum = builder.module.declare_intrinsic("llvm.maxnum", [pair[0].type], kind)
+        return builder.call(maximum, pair, fastmath=("nnan", "nsz"))
+
+    return a(a, a), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
