@@ -21,6 +21,7 @@ PAGES = (
     "dispatch:home", "dispatch:inbox", "dispatch:lanes", "deals:list", "plans:list", "imports:upload",
     "insights:dashboard", "insights:partners",
 )  # fmt: skip
+BOARD_QUERIES = ("", f"?near={quote('郑州')}", "?sort=price", "?sort=time", "?q=absent", "?mine=true", "new/")
 
 
 def _addresses() -> list[tuple[str, str]]:
@@ -34,7 +35,7 @@ def _addresses() -> list[tuple[str, str]]:
     for kind, user in USERS.items():
         own = KINDS[kind].objects.live().filter(company=User.objects.get(username=user).company).first()
         board = reverse("listings:board", args=[kind])
-        paths = [board, f"{board}?near={quote('郑州')}", f"{board}?sort=price", f"{board}?mine=true", f"{board}new/"]
+        paths = [board + query for query in BOARD_QUERIES]
         found += [(user, path) for path in [*paths, *([own.get_absolute_url()] if own else [])]]
     return [*found, (USERS["cargo"], reverse("deals:company", args=[SHIPPERS + 1]))]
 

@@ -4,7 +4,7 @@ from datetime import time
 import pytest
 
 from frostlane.freight.listings import Compartment, TempRange
-from frostlane.web.listings import reference, services
+from frostlane.web.listings import board_views, reference, services
 from frostlane.web.listings.models import Cargo, Store, Truck, Vehicle
 from frostlane.web.listings.twins import twins_of
 from tests.web.builders import at, cargo, day, place, posted, store, truck
@@ -158,6 +158,19 @@ def test_the_board_takes_the_same_few_queries_for_any_length(
     client = client_of(outsider)
     with django_assert_max_num_queries(10):
         assert len(shown(client, f"/{kind}/")) == 30
+
+
+def test_the_board_pages_on_past_what_it_first_counted(client_of, shipper, monkeypatch):
+    for name, value in {"PER_PAGE": 2, "COUNTED_AHEAD": 3, "MOST_PAGES": 4}.items():
+        monkeypatch.setattr(board_views, name, value)
+    newest = [row.pk for row in services.post_many(shipper, shipper.company, [(cargo(), None)] * 9)][::-1]
+    client = client_of(shipper)
+    pages = [shown(client, f"/cargo/?page={number}") for number in ("x", 0, 2, 3, 4, 5)]
+    assert pages == [newest[:2], newest[:2], newest[2:4], newest[4:6], newest[6:8], newest[6:8]]
+    assert "More than 3 found" in client.get("/cargo/").text
+    assert ['rel="next"' in client.get(f"/cargo/?page={number}").text for number in (3, 4)] == [True, False]
+    services.close(shipper, Cargo.objects.get(pk=newest[0]))
+    assert ">8 found" in client.get("/cargo/?page=4").text
 
 
 def test_typing_goods_suggests_names_and_a_temperature(client_of, shipper):

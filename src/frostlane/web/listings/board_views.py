@@ -17,7 +17,8 @@ from frostlane.web.parameters import whole_number
 from frostlane.web.refusals import Refusal
 
 PER_PAGE = 30
-MOST_COUNTED = 3000
+MOST_PAGES = 100
+COUNTED_AHEAD = 500
 
 
 @require_safe
@@ -26,10 +27,11 @@ def board(request: SignedIn, kind: str) -> HttpResponse:
     expired = mine and request.GET["mine"] == "expired"
     chosen = filters.board(kind, request.user, request.GET, mine=mine, ended=mine)
     found = chosen.qs if chosen.is_valid() else chosen.qs.none()
-    # Nobody pages further than this. One pass over a large board gives both the page and the count.
-    ids = list((found.expired() if expired else found).values_list("pk", flat=True)[:MOST_COUNTED])
-    pages = Paginator(ids, PER_PAGE)
-    page = pages.get_page(request.GET.get("page"))
+    number = min(whole_number(request.GET.get("page")) or 1, MOST_PAGES)
+    # One pass over a large board gives both the page and the count, and each id that it returns adds to its time.
+    counted = min((number - 1) * PER_PAGE + COUNTED_AHEAD, MOST_PAGES * PER_PAGE)
+    ids = list((found.expired() if expired else found).values_list("pk", flat=True)[: counted + 1])
+    page = Paginator(ids[:counted], PER_PAGE).get_page(number)
     listings = filters.fetch(kind, page)
     copies = services.reposted(listings)
     context = {
@@ -39,7 +41,7 @@ def board(request: SignedIn, kind: str) -> HttpResponse:
         "form": chosen.form,
         "filtered": any(request.GET.get(name) for name in chosen.filters),
         "page_obj": page,
-        "more_than_counted": pages.count == MOST_COUNTED,
+        "more_than_counted": len(ids) > counted,
         "listings": listings,
         "rows": [
             {"listing": listing, "copy": copies.get(listing.pk), "distance_m": distance_m}

@@ -44,12 +44,12 @@ def around(centre: Place, radius_km: float) -> QuerySet[Location]:
     return Location.objects.alias(cosine=cosine).filter(near)
 
 
-def _as_keys(places: QuerySet[Location]) -> QuerySet[Location] | list[int]:
-    """MySQL makes a join of a subquery, and then often works out the distance again for every listing on the board."""
+def _as_keys(rows: QuerySet[Any]) -> QuerySet[Any] | list[int]:
+    """MySQL often runs a subquery again for every listing on the board."""
     if connection.vendor != "mysql":
-        return places
-    keys = list(places.values_list("pk", flat=True)[:_MOST_KEYS])
-    return keys if len(keys) < _MOST_KEYS else places
+        return rows
+    keys = list(rows.values_list("pk", flat=True)[:_MOST_KEYS])
+    return keys if len(keys) < _MOST_KEYS else rows
 
 
 class _Parsed(forms.CharField):
@@ -127,7 +127,7 @@ class _Filters(django_filters.FilterSet):  # type: ignore[misc]
             return functools.reduce(operator.or_, (Q(**{f"{name}__icontains": words}) for name in names), Q())
 
         own = Q() if self.user.is_dispatcher else Q(company=self.user.company_id or 0)
-        named = Q(company__in=Company.objects.filter(name__icontains=words))
+        named = Q(company__in=_as_keys(Company.objects.filter(name__icontains=words)))
         return listings.filter(named | within(self.public_words) | (own & within(self.private_words)))
 
     def by_nothing(self, listings: Listings, field: str, value: object) -> Listings:
