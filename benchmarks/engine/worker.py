@@ -18,6 +18,7 @@ import numpy as np
 
 THREADS = int(os.environ.get("FROSTLANE_THREADS", "2"))
 K, KEEP, N = 40, 100, 10
+LIST_SECONDS = 3
 
 
 def timed(run):
@@ -226,6 +227,10 @@ def main(library, work, source, result):
     took, (seconds, answers) = timed(lambda: run(work, data))
     peak = peak_megabytes()
     runs = [seconds, *(run(work, data)[0] for _ in range(runs_for(took) - 1))]
+    # Lists can take milliseconds, and all of a few runs may fall within one slow moment of the machine.
+    until = time.perf_counter() + LIST_SECONDS * (work == "lists")
+    while time.perf_counter() < until:
+        runs.append(run(work, data)[0])
     medians = {part: statistics.median(seconds[part] for seconds in runs) for part in runs[0]}
     np.savez(f"{result}.npz", **answers)
     record = {"seconds": medians, "runs": len(runs), "megabytes": peak, "first_call": first_call}
