@@ -125,8 +125,13 @@ def _neighbours(network: Network, cargo: Records, direct_s: Records) -> Records:
     def nearest(rows: slice) -> Records:
         remoteness = np.empty((rows.stop - rows.start, nodes), np.float32)
         fill_remoteness(network, cargo, direct_s, rows.start // 2, remoteness)
-        near = np.argpartition(remoteness, count - 1, axis=1)[:, :count]
-        return np.take_along_axis(near, np.argsort(np.take_along_axis(remoteness, near, 1), axis=1, kind="stable"), 1)
+        # NumPy breaks ties differently on each kind of processor, so each stop's number is made part of its key.
+        # Floats from zero up sort as their bits do, and the one below zero stays first.
+        keys = remoteness.view(np.int32).astype(np.int64)
+        keys <<= 32
+        keys |= np.arange(nodes)
+        keys.partition(count - 1, axis=1)
+        return np.sort(keys[:, :count], axis=1) & 0xFFFFFFFF
 
     return np.concatenate(in_threads(nearest, _blocks(nodes))).astype(np.int32)
 
