@@ -1,4 +1,4 @@
-"""Run Frostlane from this checkout, with nothing but Python 3.11 or later.
+"""Run Frostlane from this checkout, with nothing but Python 3.15 or later.
 
     python run.py demo       the exchange, with a sample market
     python run.py test       the tests; more arguments go to pytest
@@ -44,8 +44,8 @@ def install(extras: list) -> None:
 
 
 def main(arguments: list) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Frostlane needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit(f"Frostlane needs Python 3.15 or later, and this is {sys.version.split()[0]}.")
     if not arguments:
         sys.exit(__doc__)
     testing = arguments[0] == "test"

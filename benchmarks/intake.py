@@ -10,13 +10,12 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from frostlane.freight.places import Gazetteer
 from frostlane.intake import CARGO, KINDS, read_sheet
 from frostlane.intake.exports import FileFormat, export_listings, write_table
 
-T = TypeVar("T")
 NOW = datetime.now(UTC)
 FORMATS: tuple[FileFormat, ...] = ("csv", "xlsx")
 GOODS = {"冻肉": "-18--25", "速冻水饺": "零下18度以下", "黄瓜": "10-12度", "香蕉": "14±1℃", "鲜奶": "2~6", "苹果": ""}
@@ -102,7 +101,7 @@ def sheet(kind: str, rows: int, format: FileFormat) -> bytes:
     return write_table(list(typed[0]), (list(row.values()) for row in typed), format)
 
 
-def timed(label: str, rows: int, work: Callable[..., T], *arguments: Any) -> T:
+def timed[T](label: str, rows: int, work: Callable[..., T], *arguments: Any) -> T:
     start = time.perf_counter()
     result = work(*arguments)
     seconds = time.perf_counter() - start

@@ -84,7 +84,7 @@ class Trader:
         cookie = {"Cookie": f"sessionid={account.session}"} if path.startswith("/") else {}
         try:
             status, content = self._site.call(account.token, method, path, body, cookie)
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             status, content = 0, None
         code = content.get("code", "") if status >= 400 and isinstance(content, dict) else ""
         with self._tally.lock:

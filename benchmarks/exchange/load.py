@@ -22,7 +22,7 @@ class Client:
     def __init__(self, port: int, token: str) -> None:
         self._port, self._token = port, token
 
-    async def __aenter__(self) -> "Client":
+    async def __aenter__(self) -> Client:
         self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._port, limit=1 << 20)
         return self
 

@@ -20,17 +20,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 import numba
 import platformdirs
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 from frostlane.errors import InputError
-
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
-R = TypeVar("R")
 
 _SOURCE_ROOT = Path(__file__).parent.parent
 
@@ -72,7 +68,7 @@ def _cache_root() -> Path | None:
 
 class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
     @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> _Locator:
         return cls(py_func, py_file)
 
     def get_cache_path(self) -> str:
@@ -94,7 +90,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, *arguments: Any) -> Any:
         try:
             return super().load_overload(*arguments)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             with suppress(OSError):
                 self.flush()
             return None
@@ -105,9 +101,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 @overload
-def kernel(function: F, /) -> F: ...
+def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile a function over bare arrays on its first call. `options` go to `numba.njit`, e.g. `inline="always"`.
 
@@ -153,7 +149,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, "frostlane")
 
 
-def in_threads(work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
+def in_threads[T, R](work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
     """`work` on each piece, with the results in order. The caller works too, while the other threads wake up."""
     waiting, threads = deque(enumerate(pieces)), thread_count()
     if threads == 1 or len(waiting) < 2:

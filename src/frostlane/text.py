@@ -40,6 +40,6 @@ class Text:
         return {"template": self.template, "values": values}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Text":
+    def from_json(cls, data: dict[str, Any]) -> Text:
         values = {name: cls.from_json(v) if isinstance(v, dict) else v for name, v in data["values"].items()}
         return cls(data["template"], **values)

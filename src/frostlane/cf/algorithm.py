@@ -26,10 +26,10 @@ class Profiles(NamedTuple):
     """Each one's ratings."""
 
     @classmethod
-    def of(cls, ratings: Ratings, users: Array) -> "Profiles":
+    def of(cls, ratings: Ratings, users: Array) -> Profiles:
         return cls(users.astype(np.int64), ratings.by_user.take(users))
 
-    def window(self, first: int, stop: int) -> "Profiles":
+    def window(self, first: int, stop: int) -> Profiles:
         return Profiles(self.users[first:stop], self.rows.window(first, stop))
 
 
@@ -48,7 +48,7 @@ class Algorithm:
     """Subclasses are dataclasses, `@dataclass(eq=False)`, whose fields are their settings.
 
     Only `_fit`, `_predict` and `_scores` must be written. Each fit and update works on a fresh object, which is never
-    changed again once it answers queries, but for its `lazy` attributes.
+    changed again once it answers queries, but for its cached properties.
     """
 
     by_name: ClassVar[dict[str, type[Any]]] = {}

@@ -17,7 +17,7 @@ class ItemForm(NamedTuple):
     matrix: Array
 
     @classmethod
-    def fit(cls, inputs: Rows, ridge: float) -> "ItemForm":
+    def fit(cls, inputs: Rows, ridge: float) -> ItemForm:
         matrix = _inverse_gram(inputs.transposed(), inputs, ridge)
         matrix /= -matrix.diagonal()
         np.fill_diagonal(matrix, 0)
@@ -40,11 +40,11 @@ class UserForm(NamedTuple):
     ridge: float
 
     @classmethod
-    def fit(cls, inputs: Rows, ridge: float) -> "UserForm":
+    def fit(cls, inputs: Rows, ridge: float) -> UserForm:
         return cls.around(_inverse_gram(inputs, inputs.transposed(), ridge), inputs, ridge)
 
     @classmethod
-    def around(cls, matrix: Array, inputs: Rows, ridge: float) -> "UserForm":
+    def around(cls, matrix: Array, inputs: Rows, ridge: float) -> UserForm:
         by_item = inputs.transposed()
         return cls(matrix, by_item, quadratic_forms(by_item, matrix), ridge)
 

@@ -24,7 +24,7 @@ class Baselines(NamedTuple):
     @classmethod
     def fit(
         cls, by_user: Rows, by_item: Rows, *, user_damping: float = USER_DAMPING, item_damping: float = ITEM_DAMPING
-    ) -> "Baselines":
+    ) -> Baselines:
         mean = float(by_user.values.mean())
         of_users, of_items = _residuals(by_user, mean), _residuals(by_item, mean)
         users = np.zeros(by_user.height)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,6 @@ from frostlane.cf.changes import Change
 from frostlane.cf.checks import check_number
 from frostlane.cf.kernels.blending import add_predictions, add_scaled, peaks
 from frostlane.cf.kernels.rows import Array
-from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution
@@ -53,7 +53,7 @@ class Blend(Model):
     def _update(self, previous: Self, change: Change) -> None:
         self._parts = [part._updated(change) for part in previous._parts]
 
-    @lazy
+    @cached_property
     def _shares(self) -> list[tuple[Model, float]]:
         weights = self.weights or ()
         return [(part, weight / sum(weights)) for part, weight in zip(self._parts, weights, strict=True) if weight]

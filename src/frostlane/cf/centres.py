@@ -1,12 +1,12 @@
 """The centre that kNN takes from its neighbours' ratings, and gives back to their weighted mean."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from frostlane.cf.kernels.pairs import summed_offsets
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.lazy import lazy
 from frostlane.cf.ratings import Ratings
 
 CENTRES = ("none", "mean", "zscore", "baseline")
@@ -18,7 +18,7 @@ class Levels(NamedTuple):
     offsets: Array
     scales: Array
 
-    def take(self, positions: Array) -> "Levels":
+    def take(self, positions: Array) -> Levels:
         return Levels(self.offsets[positions], self.scales[positions])
 
 
@@ -32,17 +32,17 @@ class Centres:
             return Levels(baselines.mean + baselines.of_histories(histories), np.ones(histories.height))
         return self._levels(histories, self._of_users)
 
-    @lazy
+    @cached_property
     def users(self) -> Levels:
         return self.of_histories(self._ratings.by_user)
 
-    @lazy
+    @cached_property
     def items(self) -> Levels:
         if self._center == "baseline":
             return Levels(self._ratings.baselines.items, np.ones(len(self._ratings.items)))
         return self._levels(self._ratings.by_item, not self._of_users)
 
-    @lazy
+    @cached_property
     def residuals(self) -> Rows:
         """All ratings less their centres: by item for user kNN, and by user for item kNN."""
         if self._of_users:
@@ -93,7 +93,7 @@ class Centres:
         deviations = np.sqrt(squares / np.maximum(lengths, 1))
         return Levels(means, np.where(deviations > 1e-12 * np.abs(means), deviations, self._overall_deviation))
 
-    @lazy
+    @cached_property
     def _overall_deviation(self) -> float:
         """Stands in for that of a row whose ratings are all equal."""
         return float(self._ratings.by_user.values.std()) or 1.0

@@ -1,6 +1,7 @@
 """Latent factors, which predict well where neighbours are many but each says little."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from frostlane.cf.centres import Centres
 from frostlane.cf.checks import check_count, check_number
 from frostlane.cf.kernels.factors import ridge_solutions
 from frostlane.cf.kernels.rows import Array, Rows
-from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.results import Contribution
 from frostlane.cf.yardsticks import baseline_table
@@ -47,11 +47,11 @@ class Factors(Model):
         for _ in range(self.passes):
             self._of_items = self._solved(by_item, self._solved(by_user, self._of_items))
 
-    @lazy
+    @cached_property
     def _centres(self) -> Centres:
         return Centres(self.ratings, "baseline", "items")
 
-    @lazy
+    @cached_property
     def _deviation(self) -> float:
         return float(self._centres.residuals.values.std()) or 1.0
 
@@ -64,11 +64,11 @@ class Factors(Model):
         solved = self._solved(self._centres.item_residuals(histories), self._of_items)
         return np.where(histories.lengths()[:, None] > 0, solved, np.nan)
 
-    @lazy
+    @cached_property
     def _of_users(self) -> Array:
         return self._of_histories(self.ratings.by_user)
 
-    @lazy
+    @cached_property
     def _raters(self) -> Array:
         """For each item; NaN for none."""
         counts = self.ratings.by_item.lengths()

@@ -7,17 +7,17 @@ by position goes to the id that sorts first.
 import numbers
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 import numpy as np
 import polars as pl
 
 from frostlane.cf.kernels.rows import Array
-from frostlane.cf.lazy import lazy
 from frostlane.errors import InputError
 
-Id: TypeAlias = int | str
+type Id = int | str
 
 # Below this many, a dictionary look-up for each id is quicker than a call into Polars.
 _FEW = 200
@@ -31,7 +31,7 @@ class Ids:
         self.series = series
 
     @classmethod
-    def encode(cls, column: pl.Series) -> tuple["Ids", Array]:
+    def encode(cls, column: pl.Series) -> tuple[Ids, Array]:
         """The distinct ids of an `id_column`, and the position of each of its rows."""
         if column.dtype == pl.String or column.is_empty():
             ids = cls(_in_order(column.unique()))
@@ -67,12 +67,12 @@ class Ids:
     def as_list(self) -> list[Id]:
         return self.series.to_list()
 
-    @lazy
+    @cached_property
     def as_array(self) -> Array:
         """Unlike a long list, this gives the garbage collector nothing to go through in the middle of a query."""
         return self.series.to_numpy()
 
-    @lazy
+    @cached_property
     def by_id(self) -> dict[Id, int]:
         """Positions, by ids in their own type."""
         return dict(zip(self.as_list, range(len(self)), strict=True))
@@ -86,7 +86,7 @@ class Ids:
         text = _as_text(id)
         return self.by_id.get(int(text) if self._are_numbers and _NUMBER.fullmatch(text) else text, -1)
 
-    @lazy
+    @cached_property
     def _are_numbers(self) -> bool:
         return self.series.dtype != pl.String
 
@@ -108,7 +108,7 @@ class Ids:
         places = pl.int_range(len(self), eager=True)
         return column.replace_strict(self.series, places, default=-1, return_dtype=pl.Int64).to_numpy(writable=True)
 
-    def including(self, column: pl.Series) -> "Ids":
+    def including(self, column: pl.Series) -> Ids:
         """These ids and those of an `id_column`. They stay integers unless a new one is not."""
         new = column.filter(pl.Series(self.positions(column) < 0)).unique()
         if new.is_empty():
@@ -117,7 +117,7 @@ class Ids:
             return Ids(_in_order(pl.concat([self.series, alike])))
         return Ids(_in_order(pl.concat([self.series.cast(pl.String), new])))
 
-    def where(self, kept: Array) -> "Ids":
+    def where(self, kept: Array) -> Ids:
         return self if kept.all() else Ids(_in_order(self.series.filter(pl.Series(kept))))
 
     def _in_own_type(self, column: pl.Series) -> pl.Series:
@@ -162,7 +162,7 @@ def _as_series(ids: Iterable[Any]) -> pl.Series:
     values = list(ids)
     try:
         return pl.Series(values, dtype=pl.String if values and isinstance(values[0], str) else _integers(values))
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         return _id_by_id(values)
 
 

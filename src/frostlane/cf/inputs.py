@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+lazy import narwhals
 
 from frostlane.cf.crosstabs import has_gaps, refuse_crosstab
 from frostlane.cf.ids import id_column
@@ -158,8 +159,6 @@ def _is_frame(data: Any) -> bool:
 def _frame_columns(data: Any) -> dict[str, Any]:
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return {column.name: column for column in data.lazy().collect()}
-    import narwhals
-
     try:
         frame = narwhals.from_native(data, eager_only=True)
     except (TypeError, ValueError) as error:
@@ -280,7 +279,7 @@ def _ids(ids: Any, role: str) -> pl.Series:
 def _values(column: Any) -> Array:
     try:
         values = np.array(column.cast(pl.Float64) if isinstance(column, pl.Series) else column, np.float64)
-    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+    except TypeError, ValueError, OverflowError, pl.exceptions.PolarsError:
         values = np.array([_value(value, number) for number, value in enumerate(column, 1)])
     if values.ndim != 1:
         raise InputError(f"The rating in row 1 is not a number: {column[0]!r}.")
@@ -293,7 +292,7 @@ def _values(column: Any) -> Array:
 def _value(value: Any, row: int) -> float:
     try:
         return np.nan if value is None or value == "" else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"The rating in row {row} is not a number: {value!r}.") from None
 
 

@@ -9,6 +9,7 @@ import threading
 from typing import Any
 
 import numpy as np
+lazy from threadpoolctl import ThreadpoolController
 
 from frostlane._compiled import in_threads
 from frostlane.cf.kernels.linear import mirror
@@ -49,6 +50,4 @@ def _sweep(matrix: Array, first: int, stop: int) -> None:
 
 @functools.cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()

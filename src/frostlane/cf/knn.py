@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +12,6 @@ from frostlane.cf.blocks import sweep_items, sweep_table
 from frostlane.cf.kernels.products import Factor
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists
-from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.neighbourhood import KNN
 from frostlane.cf.results import Contribution
@@ -46,11 +46,11 @@ class UserKNN(KNN):
     def _table_for(self, rank_by: str) -> Rows:
         return self._table if self._limit(rank_by) == self.keep else self._k_nearest
 
-    @lazy
+    @cached_property
     def _support_by_item(self) -> Rows:
         return self._support(self.ratings.by_item)
 
-    @lazy
+    @cached_property
     def _support_by_user(self) -> Factor:
         return Factor.of(self._support(self.ratings.by_user))
 
@@ -88,15 +88,15 @@ class ItemKNN(KNN):
 
     between: ClassVar[str] = "items"
 
-    @lazy
+    @cached_property
     def _table_turned(self) -> Rows:
         return self._table.transposed()
 
-    @lazy
+    @cached_property
     def _k_nearest_turned(self) -> Rows:
         return self._k_nearest.transposed()
 
-    @lazy
+    @cached_property
     def _lent(self) -> Factor:
         """For each rated item, the items that it is evidence for."""
         return Factor.of(self._k_nearest if self.lends("evidence") else self._k_nearest_turned)

@@ -5,6 +5,7 @@ import sys
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from frostlane.cf.kernels import neighbours as kernels
 from frostlane.cf.kernels.neighbours import Formula, Others, Queries
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.sums import Lines, add_moments, add_products, blank_moments
-from frostlane.cf.lazy import lazy
 from frostlane.cf.nearest import nearest, nearest_in_blocks
 from frostlane.cf.panels import nearest_in_panels, panels_pay
 from frostlane.cf.ratings import Ratings
@@ -120,7 +120,7 @@ class Space:
         measure.check_lowest(lambda: ratings.by_user.values.min())
 
     @classmethod
-    def of(cls, ratings: Ratings, between: str, measure: Measure) -> "Space":
+    def of(cls, ratings: Ratings, between: str, measure: Measure) -> Space:
         """The space last asked of these ratings is remembered, since such questions come in runs."""
         space = _last_asked.get(ratings)
         if space is None or (space.of_users, space.measure) != (between == "users", measure):
@@ -129,12 +129,12 @@ class Space:
             space = _last_asked[ratings] = cls(copy.copy(ratings), between, measure)
         return space
 
-    @lazy
+    @cached_property
     def queries(self) -> Queries:
         rows = self._prepared(self._raw(self.of_users), self.of_users)
         return Queries(rows, self.measure.sizes(rows), np.arange(rows.height))
 
-    @lazy
+    @cached_property
     def others(self) -> Others:
         return self.as_others(densify=not self.formula.needs_moments)
 
@@ -149,16 +149,16 @@ class Space:
         sides: list[Callable[[], Any]] = [lines, lambda: self.queries.sizes]
         return Others(*in_threads(lambda prepare: prepare(), sides))
 
-    @lazy
+    @cached_property
     def formula(self) -> Formula:
         return self.measure.formula(int(np.count_nonzero(self._raw(not self.of_users).lengths())))
 
-    @lazy
+    @cached_property
     def work(self) -> Array:
         """How many co-rated pairs each row has."""
         return self._raw(self.of_users).reach(self._raw(not self.of_users))
 
-    @lazy
+    @cached_property
     def room(self) -> Array:
         """The most neighbours that each row can have."""
         room: Array = np.minimum(self.work, len(self.work))
@@ -210,7 +210,7 @@ class Space:
             return rows.with_values(self.measure.prepared(rows.values))
         return self._transformed(rows, self._frames[by_user], self._frames[not by_user], by_user)
 
-    @lazy
+    @cached_property
     def _frames(self) -> dict[bool, Frame]:
         """Of the users (True) and of the items."""
         by_user, by_item = self.ratings.by_user, self.ratings.by_item
@@ -229,7 +229,7 @@ class Space:
     def _extents(self, rows: Rows, by_user: bool) -> Array:
         return rows.sums() if by_user == self.of_users and self.measure.weighting == "bm25" else rows.lengths()
 
-    @lazy
+    @cached_property
     def _collection(self) -> Collection:
         documents = int(np.count_nonzero(self._raw(self.of_users).lengths()))
         return Collection(documents, float(self.ratings.by_user.values.sum()) / documents)

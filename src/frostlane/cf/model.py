@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,6 @@ from frostlane.cf.inputs import history_entries
 from frostlane.cf.kernels.pairs import complete, pair_up, spread_out
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.top import Lists, best_of_rows, fill_up
-from frostlane.cf.lazy import lazy
 from frostlane.cf.modelfile import File, read_model, write_model
 from frostlane.cf.ratings import Ratings
 from frostlane.cf.results import Contribution, Explanation, Recommendation, SimilarUser
@@ -216,7 +216,7 @@ class Model(Algorithm):
             return Profiles(np.array([-1]), _history_row(ratings, {}))
         return Profiles(np.array([position]), ratings.by_user.window(position, position + 1))
 
-    @lazy
+    @cached_property
     def _every_item(self) -> Array:
         return np.ones(len(self.ratings.items), np.bool_)
 

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +17,6 @@ from frostlane.cf.kernels.scoring import Pairs, Tally, contributors, weigh
 from frostlane.cf.kernels.select import Picks
 from frostlane.cf.kernels.support import ONE, SIZE, Support
 from frostlane.cf.kernels.top import Lists
-from frostlane.cf.lazy import lazy
 from frostlane.cf.measures import CENTRED, ON_SETS, Measure, Space
 from frostlane.cf.model import Model
 from frostlane.cf.modelfile import checked_rows
@@ -111,7 +111,7 @@ class KNN(Model):
     def _measure_name(self) -> str:
         return "cosine" if self.similarity is None else self.similarity
 
-    @lazy
+    @cached_property
     def _witness(self) -> Self | None:
         """The model that gives the evidence, if that is another."""
         model = self.for_evidence(self.ratings.kind)
@@ -164,18 +164,18 @@ class KNN(Model):
     def _stored(self) -> int:
         return int(self.keep or self.k or _ALL)
 
-    @lazy
+    @cached_property
     def _table(self) -> Rows:
         """Each row's `keep` nearest, or else its k nearest."""
         return self._space.nearest_of_all(self._stored)
 
-    @lazy
+    @cached_property
     def _k_nearest(self) -> Rows:
         if self.k is None or self._stored <= self.k:
             return self._table
         return cut_to(self._table, int(self.k))
 
-    @lazy
+    @cached_property
     def _centres(self) -> Centres:
         return Centres(self.ratings, self.center, self.between)
 
@@ -215,16 +215,16 @@ class KNN(Model):
         raise NotImplementedError
 
     def _ready(self, rank_by: str) -> None:
-        """Work out what is lazy on all threads, before each of them would do so alone."""
+        """Work out the cached properties on all threads, before each of them would do so alone."""
         self._neighbours_of(np.arange(0), rank_by)
 
-    @lazy
+    @cached_property
     def _row_work(self) -> Array:
         """Of a prediction. Whatever else predicting needs is then ready too."""
         self._ready("prediction")
         return self._space.work if self.keep is None else 100 * self._table.lengths()
 
-    @lazy
+    @cached_property
     def _predicting(self) -> tuple[Rows | None, Rows, Tally]:
         """The kept neighbours, the residuals, and how to add them up."""
         return self._table_for("prediction") if self.keep else None, self._centres.residuals, self._tally("prediction")

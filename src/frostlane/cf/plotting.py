@@ -3,15 +3,12 @@
 import os
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
+lazy from matplotlib.figure import Figure
 
 from frostlane.cf.metrics import LOWER_IS_BETTER
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FORMATS = (".png", ".svg", ".pdf")
 _MOST_ROWS = 40
@@ -30,11 +27,9 @@ def check_can_plot(path: str | os.PathLike[str] | None) -> None:
         raise InputError(f"Cannot write the plot: there is no folder {Path(path).parent}.")
 
 
-def plot(table: pl.DataFrame, path: str | os.PathLike[str] | None = None) -> "Figure":
+def plot(table: pl.DataFrame, path: str | os.PathLike[str] | None = None) -> Figure:
     """A panel of bars for each metric, the best one dark, for the first 40 rows. It is saved if there is a `path`."""
     check_can_plot(path)
-    from matplotlib.figure import Figure
-
     table = table.head(_MOST_ROWS)
     metrics = [name for name in table.columns if name not in ("model", "seconds")]
     across, down = min(len(metrics), _PANELS_IN_A_ROW), -(-len(metrics) // _PANELS_IN_A_ROW)

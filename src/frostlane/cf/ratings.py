@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from frostlane.cf.ids import Id, Ids
 from frostlane.cf.inputs import LARGEST_VALUE, Columns, check_are_rows, columns_of
 from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.support import SIZE, Support
-from frostlane.cf.lazy import lazy
 from frostlane.cf.repeats import POLICIES, Entries, in_pair_order, repeating, settled
 from frostlane.errors import InputError
 
@@ -118,12 +118,12 @@ class Ratings:
         self.times, self.tallies, self.declared = entries.times, entries.tallies, declared
 
     @classmethod
-    def of(cls, data: Any) -> "Ratings":
+    def of(cls, data: Any) -> Ratings:
         """`data` itself if it is a `Ratings` already."""
         return data if isinstance(data, Ratings) else cls(data)
 
     @classmethod
-    def read(cls, source: Any, **options: Any) -> "Ratings":
+    def read(cls, source: Any, **options: Any) -> Ratings:
         """Read a file or a database table. See `frostlane.cf.reading.read_ratings` for the options."""
         from frostlane.cf.reading import read_ratings
 
@@ -138,7 +138,7 @@ class Ratings:
         declared: Declared,
         times: Array | None = None,
         tallies: Array | None = None,
-    ) -> "Ratings":
+    ) -> Ratings:
         """From parts that are known to be sound."""
         if not len(by_user.values):
             raise InputError("There are no ratings left.")
@@ -154,41 +154,41 @@ class Ratings:
         repeated = f", {self.repeated:,} repeated" if self.repeated else ""
         return f"<{len(self):,} {self.kind} by {len(self.users):,} users of {len(self.items):,} items{repeated}>"
 
-    @lazy
+    @cached_property
     def by_item(self) -> Rows:
         return self.by_user.transposed()
 
-    @lazy
+    @cached_property
     def scale(self) -> tuple[float, float]:
         return self.declared.scale or (float(self.by_user.values.min()), float(self.by_user.values.max()))
 
-    @lazy
+    @cached_property
     def kind(self) -> str:
         values = self.by_user.values
         return self.declared.kind or ("likes" if (values == values[0]).all() else "ratings")
 
-    @lazy
+    @cached_property
     def mean(self) -> float:
         return float(self.by_user.values.mean())
 
-    @lazy
+    @cached_property
     def baselines(self) -> Baselines:
         return Baselines.fit(self.by_user, self.by_item)
 
-    @lazy
+    @cached_property
     def popularity(self) -> Array:
         """For each item, how many users support it."""
         # A count has the sign of its logarithm, which is slow to take.
         liked = (Support(SIZE) if self.kind == "counts" else self.support)(self.by_item.values)
         return self.by_item.with_values(np.sign(liked, out=liked)).sums().astype(np.int64)
 
-    @lazy
+    @cached_property
     def most_popular(self) -> Array:
         """The positions of the items that anyone rated, the most popular first."""
         order = np.argsort(-self.popularity, kind="stable")
         return order[self.by_item.lengths()[order] > 0]
 
-    @lazy
+    @cached_property
     def support(self) -> Support:
         """Called on values, says how strongly each speaks for its item: 1 for a like, and 0 for a dislike."""
         return Support.of(self.kind, self.scale)
@@ -205,7 +205,7 @@ class Ratings:
         row = self.by_user.window(position, position + 1)
         return {self.items[item]: value for item, value in zip(row.columns.tolist(), row.values.tolist(), strict=True)}
 
-    def take(self, which: Array) -> "Ratings":
+    def take(self, which: Array) -> Ratings:
         """Some of the ratings, by mask or by index. Ids, their positions, the kind and the scale stay as they are."""
         kept = np.zeros(len(self), np.bool_)
         kept[which] = True

@@ -19,7 +19,7 @@ class Entries(NamedTuple):
     tallies: Array | None
     """How many rows each mean was taken over, which a later update needs. Only the policy "mean" has them."""
 
-    def take(self, which: Array) -> "Entries":
+    def take(self, which: Array) -> Entries:
         return Entries._make(None if column is None else column[which] for column in self)
 
 

@@ -67,8 +67,8 @@ class Shortcut:
                 sources = [*sources, *["popular"] * (room.fill(self.ratings, row, history is None) - own)]
             fields = zip(self._ids[room.positions].tolist(), room.scores.tolist(), sources)  # noqa: B905
             # A named tuple's own constructor is written in Python, and would take as long as the ranking.
-            return list(map(tuple.__new__, _RECOMMENDATIONS, fields))
-        except (KeyError, TypeError, OverflowError, struct.error):
+            return list(map(tuple.__new__, _RECOMMENDATIONS, fields, strict=False))
+        except KeyError, TypeError, OverflowError, struct.error:
             return None
         finally:
             self._rooms.append(room)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from frostlane.cf.kernels.rows import Array, Rows
 from frostlane.cf.kernels.scoring import Pairs
 from frostlane.cf.kernels.slopes import differences, slopes
 from frostlane.cf.kernels.top import Lists
-from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.results import Contribution
 from frostlane.cf.slopes import slope_table
@@ -42,15 +42,15 @@ class SlopeOne(Model):
     def _fit(self) -> None:
         pass
 
-    @lazy
+    @cached_property
     def _work(self) -> Array:
         return self.ratings.by_item.reach(self.ratings.by_user)
 
-    @lazy
+    @cached_property
     def _all_work(self) -> int:
         return int(self._work.sum())
 
-    @lazy
+    @cached_property
     def _item_means(self) -> Array:
         return np.where(self.ratings.by_item.lengths() > 0, self.ratings.by_item.means(), np.nan)
 

@@ -1,6 +1,7 @@
 """The simple models that any other should beat."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from frostlane.cf.baselines import Baselines
 from frostlane.cf.checks import check_number
 from frostlane.cf.kernels.rows import Array
 from frostlane.cf.kernels.top import Lists, fill_up
-from frostlane.cf.lazy import lazy
 from frostlane.cf.model import Model
 from frostlane.cf.results import Contribution
 
@@ -62,7 +62,7 @@ class _SameForAll(OnBaselines):
         table: Array = self._lifts(profiles)[:, None] + self._merits
         return table
 
-    @lazy
+    @cached_property
     def _order(self) -> Array:
         return np.argsort(-self._merits, kind="stable")[: np.count_nonzero(~np.isnan(self._merits))]
 

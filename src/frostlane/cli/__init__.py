@@ -6,6 +6,7 @@ import importlib
 import pkgutil
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -16,8 +17,6 @@ from frostlane.errors import InputError
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         print(f"frostlane {version('frostlane')}")
         raise typer.Exit
 

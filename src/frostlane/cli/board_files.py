@@ -3,18 +3,19 @@
 import dataclasses
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from frostlane.cli.output import note
 from frostlane.cli.sheets import Reader
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.freight.goods import Goods
-    from frostlane.freight.roads import Roads
-    from frostlane.freight.rules import Rules
+lazy from frostlane.freight.goods import Goods, use_goods
+lazy from frostlane.freight.places import Gazetteer
+lazy from frostlane.freight.roads import Roads
+lazy from frostlane.freight.rules import LIMITS, Rules
+lazy from frostlane.intake import DISTANCES, PLACES
+lazy from frostlane.tables import read_table
 
 
 def _file(name: str, help: str) -> Any:
@@ -37,13 +38,8 @@ _GOODS_COLUMNS = ("chinese", "english", "min_c", "max_c", "traits", "family")
 
 def prepare(
     reader: Reader, places: Path | None, distances: Path | None, goods: Path | None, presets: list[str] | None
-) -> "Roads":
+) -> Roads:
     """Put the operator's data in force. Call it before the listings are read, since they may name these places."""
-    from frostlane.freight.goods import use_goods
-    from frostlane.freight.places import Gazetteer
-    from frostlane.freight.roads import Roads
-    from frostlane.intake import DISTANCES, PLACES
-
     rules = reader.rules = _rules(presets or [])
     use_goods(_read_goods(goods, reader.encoding) if goods else [])
     if places:
@@ -56,9 +52,7 @@ def note_expired(kind: str, ids: list[str], now: datetime) -> None:
     note(f"Expired by {now:%Y-%m-%d %H:%M %Z} ({kind}): {named}. --now sets the clock.")
 
 
-def _rules(presets: list[str]) -> "Rules":
-    from frostlane.freight.rules import LIMITS, Rules
-
+def _rules(presets: list[str]) -> Rules:
     rules = Rules()
     for preset in presets:
         name, _, value = (part.strip() for part in preset.partition("="))
@@ -73,10 +67,7 @@ def _rules(presets: list[str]) -> "Rules":
     return rules
 
 
-def _read_goods(path: Path, encoding: str | None) -> "list[Goods]":
-    from frostlane.freight.goods import Goods
-    from frostlane.tables import read_table
-
+def _read_goods(path: Path, encoding: str | None) -> list[Goods]:
     rows = [(row, [cell or "" for cell in cells]) for row, *cells in read_table(path, encoding=encoding).cells.rows()]
     start = next((n for n, (_, cells) in enumerate(rows) if {"chinese", "english"} & set(map(str.lower, cells))), None)
     if start is None:

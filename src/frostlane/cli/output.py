@@ -10,15 +10,14 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import polars as pl
+lazy from pydantic_core import to_json
 
 from frostlane.errors import InputError
 from frostlane.progress import progress as progress
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 class Format(StrEnum):
@@ -38,7 +37,7 @@ _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
 
 
 def print_rows(
-    rows: "Sequence[Mapping[str, Any]] | pl.DataFrame", format: Format, columns: Sequence[str] | None = None
+    rows: Sequence[Mapping[str, Any]] | pl.DataFrame, format: Format, columns: Sequence[str] | None = None
 ) -> None:
     """Print flat rows. `columns` picks and orders them, and gives an empty list its header."""
     if isinstance(rows, Sequence):
@@ -54,8 +53,6 @@ def print_rows(
 
 def print_json(value: Any) -> None:
     """Print nested data. Times come out in ISO 8601, NaN as null, and anything else foreign to JSON as its `str`."""
-    from pydantic_core import to_json
-
     _write([to_json(value, indent=2, inf_nan_mode="null", fallback=_plain).decode(), "\n"], Format.JSON)
 
 
@@ -96,9 +93,7 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def _as_frame(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> "pl.DataFrame":
-    import polars as pl
-
+def _as_frame(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> pl.DataFrame:
     def cell(value: Any) -> Any:
         if not isinstance(value, str | int | float | list | tuple | None):
             value = _plain(value)
@@ -109,7 +104,7 @@ def _as_frame(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> "pl.Da
     return pl.DataFrame({name: [cell(row.get(name)) for row in rows] for name in names}, strict=False)
 
 
-def _as_json(frame: "pl.DataFrame") -> Iterator[str]:
+def _as_json(frame: pl.DataFrame) -> Iterator[str]:
     yield "["
     for index, part in enumerate(frame.iter_slices(_ROWS_PER_WRITE)):
         yield ",\n" if index else "\n"
@@ -117,9 +112,7 @@ def _as_json(frame: "pl.DataFrame") -> Iterator[str]:
     yield "\n]\n" if frame.height else "]\n"
 
 
-def _as_csv(frame: "pl.DataFrame") -> Iterator[str]:
-    import polars as pl
-
+def _as_csv(frame: pl.DataFrame) -> Iterator[str]:
     text = pl.col(pl.String)
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_SIGNED_NUMBER)
     frame = frame.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text))
@@ -128,9 +121,7 @@ def _as_csv(frame: "pl.DataFrame") -> Iterator[str]:
         yield part.write_csv(include_header=False)
 
 
-def _as_table(frame: "pl.DataFrame") -> Iterator[str]:
-    import polars as pl
-
+def _as_table(frame: pl.DataFrame) -> Iterator[str]:
     if frame.width:
         columns = pl.DataFrame([_aligned(column) for column in frame])
         for part in columns.iter_slices(_ROWS_PER_WRITE):
@@ -138,10 +129,8 @@ def _as_table(frame: "pl.DataFrame") -> Iterator[str]:
             yield lines.item() + "\n"
 
 
-def _aligned(column: "pl.Series") -> "pl.Series":
+def _aligned(column: pl.Series) -> pl.Series:
     """The heading and cells of a column as text of one width on screen: numbers to the right, words to the left."""
-    import polars as pl
-
     cells = _with_common_decimals(column) if column.dtype.is_float() else column.cast(pl.String)
     cells = pl.concat([pl.Series(column.name, [column.name]), cells.fill_null("")]).str.replace_all(_CONTROL, " ")
     lengths = cells.str.len_chars().cast(pl.Int64)
@@ -151,9 +140,7 @@ def _aligned(column: "pl.Series") -> "pl.Series":
     return cells.str.pad_start(padded_lengths) if column.dtype.is_numeric() else cells.str.pad_end(padded_lengths)
 
 
-def _with_common_decimals(column: "pl.Series") -> "pl.Series":
-    import polars as pl
-
+def _with_common_decimals(column: pl.Series) -> pl.Series:
     rounded = column.cast(pl.Float64).fill_nan(None).round(4)
     decimals = next(places for places in range(5) if (rounded.round(places) == rounded).all())
     return rounded.cast(pl.Decimal(scale=decimals), strict=False).cast(pl.String).fill_null(rounded.cast(pl.String))

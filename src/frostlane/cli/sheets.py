@@ -6,19 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 from frostlane.cli.output import note
 from frostlane.errors import InputError
+lazy from frostlane.freight.listings import CHINA_ZONE
+lazy from frostlane.freight.places import Gazetteer
+lazy from frostlane.freight.rules import Rules
+lazy from frostlane.intake import KINDS, MOST_ROWS, Kind, Preview, read_sheet
+lazy from frostlane.intake.fields import parse_time
 
-if TYPE_CHECKING:
-    from frostlane.freight.places import Gazetteer
-    from frostlane.freight.rules import Rules
-    from frostlane.intake import Kind, Preview
-
-T = TypeVar("T")
 MOST_HISTORY_ROWS = 1_000_000
 MOST_NOTES = 20
 
@@ -43,9 +42,6 @@ class Reader:
     def __init__(
         self, now: str | None, skip_bad: bool = False, answers: list[str] | None = None, encoding: str | None = None
     ) -> None:
-        from frostlane.freight.listings import CHINA_ZONE
-        from frostlane.intake.fields import parse_time
-
         self.now = parse_time(now, datetime.now(UTC), CHINA_ZONE) if now else datetime.now(UTC)
         self.skip_bad = skip_bad
         self.encoding = encoding
@@ -54,17 +50,13 @@ class Reader:
         self.gazetteer: Gazetteer | None = None
         self.rules: Rules | None = None
 
-    def mapping(self, kind: "Kind[Any]") -> dict[str, str]:
+    def mapping(self, kind: Kind[Any]) -> dict[str, str]:
         """The `column:` answers that concern this kind of sheet. A command may read several kinds."""
-        from frostlane.intake import KINDS
-
         elsewhere = {name for other in KINDS.values() for name in other.vocabulary.fields} - {*kind.vocabulary.fields}
         columns = ((topic.removeprefix("column:"), name) for topic, name in self.answers.items() if "column:" in topic)
         return {column: name for column, name in columns if name not in elsewhere}
 
-    def read(self, path: Path, kind: "Kind[T]") -> list[T]:
-        from frostlane.intake import read_sheet
-
+    def read[T](self, path: Path, kind: Kind[T]) -> list[T]:
         try:
             preview = read_sheet(
                 path,
@@ -83,7 +75,7 @@ class Reader:
         self.report(path, preview)
         return preview.values
 
-    def report(self, path: Path, preview: "Preview[Any]") -> None:
+    def report(self, path: Path, preview: Preview[Any]) -> None:
         """Say what was assumed and left out, or fail with the problems and the options that would settle them."""
         problems = [" ".join(str(problem.located()).split()) for problem in preview.problems]
         if preview.sheet_problems:
@@ -97,9 +89,7 @@ class Reader:
             note(f"{path.name}: {text}")
 
 
-def most_rows(kind: "Kind[Any]") -> int:
-    from frostlane.intake import MOST_ROWS
-
+def most_rows(kind: Kind[Any]) -> int:
     return MOST_HISTORY_ROWS if kind.name == "history" else MOST_ROWS
 
 
@@ -115,13 +105,13 @@ def _quoted(argument: str) -> str:
     return shlex.quote(argument) if re.search(r'["$`!\\]', argument) else f'"{argument}"'
 
 
-def _ways_to_answer(preview: "Preview[Any]") -> Iterable[str]:
+def _ways_to_answer(preview: Preview[Any]) -> Iterable[str]:
     for question in preview.open_questions:
         options = (f"--answer {_quoted(f'{question.topic}={choice.answer}')}" for choice in question.choices)
         yield f"{question.text} {' or '.join(options)}"
 
 
-def _by_row(preview: "Preview[Any]") -> Iterable[str]:
+def _by_row(preview: Preview[Any]) -> Iterable[str]:
     rows = defaultdict(list)
     for entry in preview.entries:
         for text in [entry.skipped] if entry.skipped else [] if entry.problems else entry.assumptions:

@@ -34,7 +34,7 @@ class Division:
     name: str
     short_name: str
     level: int
-    parent: "Division | None"
+    parent: Division | None
     lat: float
     lon: float
     has_position: bool
@@ -50,10 +50,10 @@ class Division:
         return self.level == COUNTY and self.name.endswith("区")
 
     @property
-    def province(self) -> "Division":
+    def province(self) -> Division:
         return self.parent.province if self.parent else self
 
-    def lies_in(self, other: "Division") -> bool:
+    def lies_in(self, other: Division) -> bool:
         return self.parent is not None and (self.parent is other or self.parent.lies_in(other))
 
 

@@ -65,7 +65,7 @@ class Goods:
         return (self.chinese_name, self.name, *self.other_names)
 
     @classmethod
-    def from_row(cls, row: Mapping[str, str]) -> "Goods":
+    def from_row(cls, row: Mapping[str, str]) -> Goods:
         """A row like those of `goods.csv`: names split by `|`, traits and families by spaces."""
         chinese, english = ([n.strip() for n in row[key].split("|") if n.strip()] for key in ("chinese", "english"))
         traits, families = set(row["traits"].lower().split()), frozenset(row["family"].lower().split())

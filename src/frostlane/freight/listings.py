@@ -34,7 +34,7 @@ class TempRange:
     def bounds_c(self) -> tuple[float, float]:
         return -math.inf if self.min_c is None else self.min_c, math.inf if self.max_c is None else self.max_c
 
-    def shared_with(self, other: "TempRange") -> "TempRange | None":
+    def shared_with(self, other: TempRange) -> TempRange | None:
         """The temperatures inside both ranges, or None if there are none."""
         low = max((c for c in (self.min_c, other.min_c) if c is not None), default=None)
         high = min((c for c in (self.max_c, other.max_c) if c is not None), default=None)

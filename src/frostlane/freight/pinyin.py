@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import defaultdict
 
+lazy from pypinyin import lazy_pinyin
+
 from frostlane.freight.divisions import COUNTY, Division, Names, best_known, divisions
 
 # Names that English does not take from pinyin, and readings that the pinyin dictionary gets wrong for a place.
@@ -27,8 +29,6 @@ def latin_words(text: str) -> list[str]:
 
 
 def _pinyin(name: str) -> str:
-    from pypinyin import lazy_pinyin
-
     # In the name of a place, 长 is cháng and 都 is dū: spell them with characters that have no other reading.
     first, *rest = lazy_pinyin(name.replace("长", "常").replace("都", "督"), v_to_u=True)
     return (first + "".join(f"'{part}" if part[0] in "aeo" else part for part in rest)).capitalize()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
+lazy from pydantic_core import core_schema
+
 from frostlane.errors import InputError
 from frostlane.text import Text
 
@@ -93,8 +95,6 @@ class _KeptTranslatable:
 
     @staticmethod
     def __get_pydantic_core_schema__(*_: object) -> Any:
-        from pydantic_core import core_schema
-
         stored = core_schema.plain_serializer_function_ser_schema(Text.to_json)
         return core_schema.no_info_after_validator_function(
             Text.from_json, core_schema.dict_schema(), serialization=stored

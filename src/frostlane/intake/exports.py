@@ -8,7 +8,7 @@ import polars as pl
 from frostlane.intake.header import Column
 from frostlane.intake.headings import heading_key
 from frostlane.intake.kinds.kind import Kind
-from frostlane.intake.preview import Preview, T
+from frostlane.intake.preview import Preview
 from frostlane.tables import Cell, write_csv, write_xlsx
 from frostlane.text import Text
 
@@ -19,7 +19,7 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], format: F
     return write_xlsx(header, rows, title) if format == "xlsx" else write_csv(header, rows)
 
 
-def export_listings(values: Iterable[T], kind: Kind[T], format: FileFormat, language: str = "en") -> bytes:
+def export_listings[T](values: Iterable[T], kind: Kind[T], format: FileFormat, language: str = "en") -> bytes:
     """English headings are the canonical ones."""
     yes_no = ("否", "是") if language.startswith("zh") else ("no", "yes")
     rows = (
@@ -30,7 +30,7 @@ def export_listings(values: Iterable[T], kind: Kind[T], format: FileFormat, lang
     return write_table(_headings(kind, kind.written, language), rows, format, _title(kind, language))
 
 
-def canonical_rows(values: Iterable[T], kind: Kind[T]) -> Iterator[dict[str, Cell]]:
+def canonical_rows[T](values: Iterable[T], kind: Kind[T]) -> Iterator[dict[str, Cell]]:
     names = {name: kind.vocabulary.fields[name].canonical for name in kind.written}
     for value in values:
         for cells in kind.write(value):

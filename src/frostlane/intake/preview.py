@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from frostlane.errors import InputError
 from frostlane.freight.listings import Cargo, Store, Truck
@@ -11,7 +11,6 @@ from frostlane.intake.header import Column, Header
 from frostlane.tables import Table
 from frostlane.text import Text
 
-T = TypeVar("T")
 State = Literal["good", "bad", "skipped"]
 
 
@@ -54,7 +53,7 @@ class Question:
 
 
 @dataclass(slots=True)
-class Entry(Generic[T]):
+class Entry[T]:
     """One row, or the rows of one truck's compartments."""
 
     rows: list[int]
@@ -72,7 +71,7 @@ class Entry(Generic[T]):
 
 
 @dataclass(slots=True)
-class Preview(Generic[T]):
+class Preview[T]:
     table: Table
     header: Header
     entries: list[Entry[T]] = field(default_factory=list)
@@ -81,7 +80,7 @@ class Preview(Generic[T]):
     questions: list[Question] = field(default_factory=list)
     other_sheets: list[str] = field(default_factory=list)
 
-    def copy(self) -> "Preview[T]":
+    def copy(self) -> Preview[T]:
         """One in which rows can be marked, and problems and questions added, without changing this one."""
         entries = [
             Entry(one.rows, one.value, [*one.problems], [*one.assumptions], one.serial, one.skipped)

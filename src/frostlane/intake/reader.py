@@ -17,7 +17,7 @@ from frostlane.intake.fields.typed import BLANKS
 from frostlane.intake.header import Column, Header, find_header
 from frostlane.intake.headings import NUMERIC
 from frostlane.intake.kinds.kind import Kind
-from frostlane.intake.preview import Entry, Preview, Problem, T
+from frostlane.intake.preview import Entry, Preview, Problem
 from frostlane.intake.rows import Reading, Row
 from frostlane.tables import Limits, Table, read_tables
 from frostlane.tables.styles import Style
@@ -42,7 +42,7 @@ def limits_for(most_rows: int) -> Limits:
     )
 
 
-def open_sheet(
+def open_sheet[T](
     source: str | os.PathLike[str] | bytes,
     kind: Kind[T],
     *,
@@ -65,7 +65,7 @@ def open_sheet(
     )
 
 
-def read_sheet(
+def read_sheet[T](
     source: str | os.PathLike[str] | bytes,
     kind: Kind[T],
     *,
@@ -110,13 +110,13 @@ def read_sheet(
     return preview
 
 
-def _fit(table: Table, kind: Kind[T], mapping: Mapping[str, str]) -> tuple[bool, bool, int]:
+def _fit[T](table: Table, kind: Kind[T], mapping: Mapping[str, str]) -> tuple[bool, bool, int]:
     header = find_header(table, kind.vocabulary, {key: name for key, name in mapping.items() if not key.isupper()})
     named_so = kind.chinese in table.sheet or kind.name in table.sheet.lower()
     return not any(_header_problems(header, kind)), named_so, len(header.fields)
 
 
-def _header_problems(header: Header, kind: Kind[T]) -> Iterator[Problem]:
+def _header_problems[T](header: Header, kind: Kind[T]) -> Iterator[Problem]:
     for names in kind.needs:
         if not header.fields.keys() & set(names):
             field = kind.vocabulary.fields[names[0]]
@@ -189,7 +189,7 @@ def _grouped(rows: Iterable[Row]) -> Iterator[Row]:
     return iter(firsts.values())
 
 
-def _entry(row: Row, kind: Kind[T]) -> Entry[T]:
+def _entry[T](row: Row, kind: Kind[T]) -> Entry[T]:
     if row.skipped:
         return Entry([row.number], None, [], [], skipped=row.skipped)
     value = kind.read(row)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from frostlane.errors import InputError
 from frostlane.freight.places import Gazetteer
@@ -18,7 +18,6 @@ from frostlane.intake.headings import NUMERIC, may_hold_a_unit
 from frostlane.intake.preview import Problem, Question
 from frostlane.text import Text
 
-V = TypeVar("V")
 MOST_QUESTIONS_A_CELL = 4
 LONGEST_NAME, LONGEST_NOTE = 120, 1000
 """Room for whatever a site exports."""
@@ -88,7 +87,7 @@ class Reading:
         return question
 
 
-def _past_remark(cell: re.Match[str], parse: Callable[..., V], arguments: tuple[Hashable, ...]) -> V:
+def _past_remark[V](cell: re.Match[str], parse: Callable[..., V], arguments: tuple[Hashable, ...]) -> V:
     """Words in brackets belong to the value, as in 380(每吨), or may be a remark, as in 12吨(含包装)."""
     text, figure, words = cell[0], cell[1], cell[2]
     errors = []
@@ -121,12 +120,12 @@ class Row:
     assumptions: list[Text] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """Typed text that no field holds, such as the market after a city. It is added to the note."""
-    more: list["Row"] = field(default_factory=list)
+    more: list[Row] = field(default_factory=list)
     """Later rows with the same id, where those are parts of one listing."""
     skipped: Text | None = None
     """Why it is not to be read at all."""
 
-    def get(self, name: str, parse: Callable[..., V], *arguments: Hashable, text: str = "") -> V | None:
+    def get[V](self, name: str, parse: Callable[..., V], *arguments: Hashable, text: str = "") -> V | None:
         """The value of a field's cell, or of `text` in its place. None if it is blank or has a problem."""
         if not text:
             if name not in self.cells:
@@ -147,7 +146,7 @@ class Row:
             self.fail(name, error, questions[-1].topic if questions and not questions[-1].answer else "")
         return value
 
-    def measure(self, name: str, parse: Callable[..., V], *arguments: Hashable) -> V | None:
+    def measure[V](self, name: str, parse: Callable[..., V], *arguments: Hashable) -> V | None:
         """As `get`, passing the heading's unit, if it has one, as the last argument."""
         if name not in self.cells:
             return None

@@ -131,7 +131,7 @@ class Board:
         with self.lock:
             self.preference, self._company_in_preference = preference, preference.indexes(list(self._companies))
 
-    def repacked(self, roads: Roads) -> "Board":
+    def repacked(self, roads: Roads) -> Board:
         """The same listings on a new board, for when the roads, the presets or the goods table have changed."""
         with self.lock:
             board = Board(self.now, roads, self.preference, in_house=self._in_house)

@@ -11,7 +11,7 @@ from frostlane.text import Translate
 
 
 def of_matches(matches: Sequence[Match], board: Board, translate: Translate = str) -> list[dict[str, Any]]:
-    return list(map(_of_match, matches, reasons.explain(matches, board, translate)))
+    return list(map(_of_match, matches, reasons.explain(matches, board, translate), strict=True))
 
 
 def _of_match(match: Match, why: reasons.Why) -> dict[str, Any]:

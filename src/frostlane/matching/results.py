@@ -23,7 +23,7 @@ class Want(StrEnum):
     STOCK = "stock"
 
     @cached_property
-    def opposite(self) -> "Want":
+    def opposite(self) -> Want:
         """What the listings that it finds are looking for."""
         return _OPPOSITES[self]
 

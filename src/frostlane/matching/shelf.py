@@ -1,7 +1,7 @@
 """Listings of one kind in numbered slots, each with a row of figures that can be scanned."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,10 @@ from frostlane.freight.listings import Cargo, Store, Truck
 from frostlane.matching.kernels import blocks
 from frostlane.matching.kernels.blocks import Blocks
 
-L = TypeVar("L", Cargo, Truck, Store)
 Slots = NDArray[np.int64]
 
 
-class Shelf(Generic[L]):
+class Shelf[L: (Cargo, Truck, Store)]:
     """A slot is reused once it is free. Its row then reads minus infinity, which means "expired" to every scan."""
 
     def __init__(self, fields: int) -> None:
@@ -71,7 +70,7 @@ class Shelf(Generic[L]):
         return self.slots[listing_id]
 
 
-class SortedShelf(Shelf[L]):
+class SortedShelf[L: (Cargo, Truck, Store)](Shelf[L]):
     """It also keeps similar sketches together. `weights` are the points that a unit of each field is worth."""
 
     def __init__(self, weights: Sequence[float]) -> None:

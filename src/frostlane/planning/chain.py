@@ -119,7 +119,7 @@ class Chain:
             self._give_up_squeezing()
             self._reheat(progress)
 
-    def learn_from(self, other: "Chain", progress: float) -> None:
+    def learn_from(self, other: Chain, progress: float) -> None:
         """Take the parts of its plan that another chain does better. A squeeze only catches up with fewer trucks."""
         if self._auction or other._auction:
             return

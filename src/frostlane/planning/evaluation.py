@@ -74,7 +74,9 @@ def _trip(truck: Truck, stops: tuple[Stop, ...], roads: Roads, problem: Problem)
     cargo = [stop.cargo for stop in stops if stop.action == "pickup"]
     fractions = costs.shares(cargo, roads)
     parts = map(
-        Footprint, *(costs.split(whole, fractions) for whole in (total.distance_m, total.cost_fen, total.co2e_g))
+        Footprint,
+        *(costs.split(whole, fractions) for whole in (total.distance_m, total.cost_fen, total.co2e_g)),
+        strict=True,
     )
     shares = zip(cargo, fractions, parts, _alone(truck, schedule, roads), strict=True)
     return Trip(
@@ -98,6 +100,6 @@ def _alone(truck: Truck, schedule: Schedule, roads: Roads) -> Iterator[Footprint
         cargo = visit.stop.cargo
         if visit.stop.action == "pickup":
             places = [empty_at, cargo.origin, cargo.destination, *([home_of(truck)] if truck.must_return else [])]
-            yield _footprint(truck, sum(map(roads.distance_m, places, places[1:])), roads)
+            yield _footprint(truck, sum(map(roads.distance_m, places, places[1:], strict=False)), roads)
         elif not any(load.cargo_ids for load in visit.loads):
             empty_at = visit.place

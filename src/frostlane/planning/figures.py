@@ -39,7 +39,7 @@ def read_plan(figures: Any) -> Plan:
     """From the `routes` of `of_result`, of which it needs only the trucks and each stop's cargo and action."""
     try:
         return Plan(tuple(Route(str(one["truck"]), tuple(map(_read_stop, one["stops"]))) for one in figures["routes"]))
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         text = Text("A plan has “routes”, each with a “truck” and “stops”, and each stop a “cargo” and an “action”.")
         raise InputError(text) from None
 

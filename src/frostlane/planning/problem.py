@@ -65,7 +65,7 @@ class Problem:
                 return truck
         raise InputError(Text("There is no truck %(truck)s in this plan.", truck=id))
 
-    def pinned(self, cargo_id: str, truck_id: str | None) -> "Problem":
+    def pinned(self, cargo_id: str, truck_id: str | None) -> Problem:
         """The same problem with a cargo pinned to a truck or, given None, free again."""
         others = {id: truck for id, truck in self.pins.items() if id != cargo_id}
         return replace(self, pins=others if truck_id is None else others | {cargo_id: truck_id})
@@ -89,7 +89,7 @@ class Route:
     """All of them, the booked ones too."""
 
     @classmethod
-    def of(cls, truck_id: str, stops: Iterable[Stop]) -> "Route":
+    def of(cls, truck_id: str, stops: Iterable[Stop]) -> Route:
         return cls(truck_id, tuple(PlannedStop(stop.cargo.id, stop.action, stop.compartment) for stop in stops))
 
 
@@ -98,13 +98,13 @@ class Plan:
     routes: tuple[Route, ...] = ()
     """Of the trucks that get any open cargo."""
 
-    def changes_from(self, earlier: "Plan") -> tuple[Route, ...]:
+    def changes_from(self, earlier: Plan) -> tuple[Route, ...]:
         """The routes that differ. A truck that is no longer used has one without stops."""
         before, after = ({route.truck: route for route in plan.routes} for plan in (earlier, self))
         emptied = (Route(truck, ()) for truck in before if truck not in after)
         return *emptied, *(route for truck, route in after.items() if route != before.get(truck))
 
-    def with_changes(self, changes: Iterable[Route]) -> "Plan":
+    def with_changes(self, changes: Iterable[Route]) -> Plan:
         routes = {route.truck: route for route in (*self.routes, *changes)}
         return Plan(tuple(route for route in routes.values() if route.stops))
 

@@ -20,10 +20,10 @@ class Footprint:
     cost_fen: int = 0
     co2e_g: int = 0
 
-    def __add__(self, other: "Footprint") -> "Footprint":
+    def __add__(self, other: Footprint) -> Footprint:
         return Footprint(self.distance_m + other.distance_m, self.cost_fen + other.cost_fen, self.co2e_g + other.co2e_g)
 
-    def __sub__(self, other: "Footprint") -> "Footprint":
+    def __sub__(self, other: Footprint) -> Footprint:
         return self + Footprint(-other.distance_m, -other.cost_fen, -other.co2e_g)
 
 

@@ -1,7 +1,9 @@
 """Problems, plans and results as JSON, to be stored or handed to a worker."""
 
 import functools
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
+
+lazy from pydantic import ValidationError, create_model
 
 from frostlane.errors import InputError
 from frostlane.planning.problem import Plan, Problem
@@ -10,14 +12,10 @@ from frostlane.text import Text
 
 FormatVersion = Literal[1]
 (FORMAT_VERSION,) = get_args(FormatVersion)
-Value = TypeVar("Value", Problem, Plan, Outline, Result, Trip)
 
 
 @functools.cache
 def _stored_form(kind: type) -> Any:
-    # Imported late: it takes longer than planning a small board.
-    from pydantic import create_model
-
     return create_model("Stored", version=(FormatVersion, ...), value=(kind, ...))
 
 
@@ -34,10 +32,8 @@ def to_json(value: Problem | Plan | Outline | Trip) -> dict[str, Any]:
     return data
 
 
-def from_json(kind: type[Value], data: dict[str, Any] | str) -> Value:
+def from_json[Value: (Problem, Plan, Outline, Result, Trip)](kind: type[Value], data: dict[str, Any] | str) -> Value:
     """From what `to_json` gave or, more quickly, from its text."""
-    from pydantic import ValidationError
-
     any_kind: type = kind
     form = _stored_form(any_kind)
     try:

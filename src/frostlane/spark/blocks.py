@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,6 @@ from pyspark.sql import DataFrame
 from frostlane._compiled import set_threads
 from frostlane.cf.kernels.rows import Array, Rows, grouped
 
-T = TypeVar("T")
 Batches = Iterable[pa.RecordBatch]
 Pieces = Iterable[tuple[int, Any]]
 """Values, each with the number of the block that it is sent to."""
@@ -63,7 +62,7 @@ def _unpacked(batches: Batches) -> Iterator[tuple[Any, ...]]:
             yield number.as_py(), *(pickle.loads(cell.as_buffer()) for cell in cells)
 
 
-def _folded(fold: Callable[[int, Iterator[Any]], Iterable[T]], batches: Batches) -> Iterator[T]:
+def _folded[T](fold: Callable[[int, Iterator[Any]], Iterable[T]], batches: Batches) -> Iterator[T]:
     pieces = _unpacked(batches)
     if first := next(pieces, None):
         yield from fold(first[0], (piece for _, piece in chain([first], pieces)))
@@ -78,7 +77,7 @@ class Blocks:
     """Block b holds the rows `edges[b]:edges[b + 1]`."""
 
     @classmethod
-    def gathered(cls, pieces: DataFrame, edges: Array, fold: Callable[[int, Iterator[Any]], Block]) -> "Blocks":
+    def gathered(cls, pieces: DataFrame, edges: Array, fold: Callable[[int, Iterator[Any]], Block]) -> Blocks:
         """Blocks folded from their pieces, and kept on the executors' disks. Spark rebuilds any that are lost."""
         arrived = pieces.repartitionById(len(edges) - 1, "number")
         blocks = scatter(arrived, partial(_folded, lambda number, parts: [(number, fold(number, parts))]))
@@ -87,7 +86,7 @@ class Blocks:
     def __len__(self) -> int:
         return len(self.edges) - 1
 
-    def built(self) -> "Blocks":
+    def built(self) -> Blocks:
         """Work the blocks out now. In a `cross`, every task that needs a block would otherwise build it for itself."""
         self.frame.count()
         return self
@@ -95,7 +94,7 @@ class Blocks:
     def scatter(self, work: Callable[[Block], Pieces]) -> DataFrame:
         return scatter(self.frame, lambda batches: (piece for _, block in _unpacked(batches) for piece in work(block)))
 
-    def collect(self, work: Callable[[Block], T]) -> list[T]:
+    def collect[T](self, work: Callable[[Block], T]) -> list[T]:
         """What `work` makes of each block, in order, on the driver."""
         made = scatter(self.frame, lambda batches: ((number, work(block)) for number, block in _unpacked(batches)))
         return [result for _, result in sorted(_unpacked(made.toArrow().to_batches()), key=lambda pair: pair[0])]
@@ -107,14 +106,14 @@ class Blocks:
     def rows(self, work: Callable[[Block], Batches], schema: Any) -> DataFrame:
         return self.frame.mapInArrow(partial(_folded, lambda _, blocks: work(next(blocks))), schema)
 
-    def cross(self, others: "Blocks", work: Callable[[Block, Block], Any]) -> DataFrame:
+    def cross(self, others: Blocks, work: Callable[[Block, Block], Any]) -> DataFrame:
         """One task for each block and each of `others`. What `work` makes is sent to the first of the two."""
         right = others.frame.selectExpr("piece as other")
         # Without the hint Spark may broadcast one side, and then every executor would hold all the ratings.
         pairs = self.frame.crossJoin(right.hint("shuffle_replicate_nl"))
         return scatter(pairs, lambda batches: ((number, work(a, b)) for number, a, b in _unpacked(batches)))
 
-    def with_at_most(self, rows: int) -> "Blocks":
+    def with_at_most(self, rows: int) -> Blocks:
         """The same matrix in blocks of at most this many rows."""
         edges = np.append(np.concatenate([np.arange(*span, rows) for span in pairwise(self.edges)]), self.edges[-1])
         if len(edges) == len(self.edges):
@@ -142,7 +141,7 @@ def side_by_side(parts: Iterable[Rows]) -> Rows:
     return Rows(starts, columns, values, parts[0].width)
 
 
-def fold_beside(pieces: Iterable[tuple[T, Block | None]], join: Callable[[Iterator[T]], T]) -> tuple[T, Block]:
+def fold_beside[T](pieces: Iterable[tuple[T, Block | None]], join: Callable[[Iterator[T]], T]) -> tuple[T, Block]:
     """`join` of the pieces' results, and the block that one of them brought along."""
     brought = []
 

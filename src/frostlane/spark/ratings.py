@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
@@ -19,7 +19,6 @@ from frostlane.cf.ids import Ids
 from frostlane.cf.inputs import COUNT_NAMES, bare_name
 from frostlane.cf.kernels.offsets import damped_offsets
 from frostlane.cf.kernels.rows import Array, Rows, grouped, stacked
-from frostlane.cf.lazy import lazy
 from frostlane.cf.ratings import Declared, Ratings, _look_like_counts
 from frostlane.cf.repeats import Entries, in_pair_order, settled
 from frostlane.errors import InputError
@@ -42,12 +41,12 @@ class Margins(NamedTuple):
     squares: float
 
     @classmethod
-    def of(cls, block: Block) -> "Margins":
+    def of(cls, block: Block) -> Margins:
         rows = block.rows
         return cls(rows.lengths(), rows.sums(), rows.values.min(), rows.values.max(), rows.squares().sum())
 
     @classmethod
-    def joined(cls, parts: list["Margins"]) -> "Margins":
+    def joined(cls, parts: list[Margins]) -> Margins:
         counts, totals, lowest, highest, squares = zip(*parts, strict=True)
         return cls(
             np.concatenate(counts), np.concatenate(totals), float(min(lowest)), float(max(highest)), sum(squares)
@@ -129,7 +128,7 @@ class SparkRatings:
         """For the figures that either role gives."""
         return self.margins(next(iter(self._built), "user"))
 
-    @lazy
+    @cached_property
     def baselines(self) -> Baselines:
         """Each of the engine's alternating passes is one job."""
         mean, offsets = float(self.overall.totals.sum() / len(self)), {"user": np.zeros(len(self.ids["user"]))}
@@ -140,7 +139,7 @@ class SparkRatings:
                 across.destroy()
         return Baselines(mean, offsets["user"], offsets["item"], USER_DAMPING)
 
-    @lazy
+    @cached_property
     def popularity(self) -> Array:
         outline = self.outline()
 

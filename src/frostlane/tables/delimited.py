@@ -56,7 +56,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
         encoding = found.encoding
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(Text("The file cannot be read in the encoding “%(name)s”.", name=encoding)) from None
 
 

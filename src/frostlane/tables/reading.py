@@ -14,6 +14,7 @@ from frostlane.errors import InputError
 from frostlane.tables.delimited import read_delimited
 from frostlane.tables.table import Limits, Table, letter, numbered, stripped
 from frostlane.text import Text
+lazy from frostlane.tables import workbooks
 
 Source = str | os.PathLike[str] | bytes
 GZIP, ZIP, XLS, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
@@ -54,7 +55,7 @@ def read_tables(
             if table.cells.height:
                 found = True
                 yield table
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (Exception, pl.exceptions.PanicException) as error:  # Each parser has its own errors for damaged input.
         cause = str(error).partition("\n")[0][:120]
@@ -85,8 +86,6 @@ def _tables(
     elif data.startswith(ZIP):
         data = _only_member(data, limits)
     if data.startswith((ZIP, XLS)):
-        from frostlane.tables import workbooks  # Text files, the largest, need not wait for these parsers to load.
-
         if data.startswith(XLS):
             return workbooks.read_xls(data, limits, sheet)
         parts = _unzipped(data, limits)

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
+lazy import xlsxwriter
+
 Cell = str | int | float | date | datetime | None
 """A time is a local one, without a zone, as a spreadsheet holds it."""
 
@@ -36,8 +38,6 @@ def _csv_cell(cell: Cell) -> Cell:
 
 def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[Cell]], title: str = "") -> bytes:
     """One sheet with a fixed header row, and real numbers and dates."""
-    import xlsxwriter
-
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
         sheet = book.add_worksheet(title or None)

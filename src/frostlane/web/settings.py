@@ -128,12 +128,22 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
 
 EMAIL_ENABLED = bool(_smtp)
-EMAIL_HOST, EMAIL_PORT = _smtp.get("host", ""), _smtp.get("port", 0)
-EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp.get("user", ""), _smtp.get("password", "")
-EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.get("scheme") == "smtps", _smtp.get("scheme") == "smtp+starttls"
-EMAIL_TIMEOUT = 10
-EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _smtp else 'dummy'}.EmailBackend"
-DEFAULT_FROM_EMAIL = environment.sender(EMAIL_HOST_USER) if _smtp else "frostlane@localhost"
+MAILERS: dict[str, dict[str, object]] = {"default": {"BACKEND": "django.core.mail.backends.dummy.EmailBackend"}}
+DEFAULT_FROM_EMAIL = "frostlane@localhost"
+if _smtp:
+    MAILERS["default"] = {
+        "BACKEND": "django.core.mail.backends.smtp.EmailBackend",
+        "OPTIONS": {
+            "host": _smtp["host"],
+            "port": _smtp["port"],
+            "username": _smtp["user"],
+            "password": _smtp["password"],
+            "use_ssl": _smtp["scheme"] == "smtps",
+            "use_tls": _smtp["scheme"] == "smtp+starttls",
+            "timeout": 10,
+        },
+    }
+    DEFAULT_FROM_EMAIL = environment.sender(_smtp["user"])
 
 NINJA_PAGINATION_CLASS = "frostlane.web.paging.Paging"
 

@@ -46,7 +46,7 @@ def book_until_killed(site, shipper, trucks, enough):
                     acknowledged.append([answer["id"], cargo, truck])
                 if len(acknowledged) >= enough:
                     time_to_kill.set()
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return "cut off"
         finally:
             time_to_kill.set()

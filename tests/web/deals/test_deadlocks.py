@@ -43,7 +43,7 @@ def crossing(first, after, *others):
         assert turn.wait(20)
         return action()
 
-    results = at_once([lead, *map(partial(partial, follow), begun, others)])
+    results = at_once([lead, *map(partial(partial, follow), begun, others, strict=False)])
     assert not any(isinstance(result, str) for result in results)
 
 

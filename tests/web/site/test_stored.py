@@ -25,7 +25,7 @@ def as_far_as(then, now):
     if isinstance(then, dict) and isinstance(now, dict):
         return {key: then[key] if key in CHANGES_WITH_TIME else as_far_as(then[key], now.get(key)) for key in then}
     if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        return list(map(as_far_as, then, now))
+        return list(map(as_far_as, then, now, strict=True))
     return now
 
 

@@ -71,7 +71,7 @@ class Workspace(NamedTuple):
     picks: Picks
 
     @classmethod
-    def of_size(cls, width: int, formula: Formula) -> "Workspace":
+    def of_size(cls, width: int, formula: Formula) -> Workspace:
         return cls(
             blank_moments(width) if formula.needs_moments else aligned_zeros(width),
             np.empty(width // 2),

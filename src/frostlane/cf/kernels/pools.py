@@ -22,19 +22,19 @@ class Pools(NamedTuple):
     spare: Array
 
     @classmethod
-    def blank(cls, count: int, k: int) -> "Pools":
+    def blank(cls, count: int, k: int) -> Pools:
         # After a cut there must be room for a whole stretch.
         room = in_stretches(max(2 * k, k + k // 8 + STRETCH + 1))
         positions, weights = np.empty((count, room), np.uint32), np.empty((count, room), np.float32)
         bounds = np.full(count + STRETCH, NO_BOUND)
         return cls(k, positions, weights, np.zeros(count, np.uint32), bounds, np.empty(room, np.float32))
 
-    def split(self, parts: int) -> list["Pools"]:
+    def split(self, parts: int) -> list[Pools]:
         """Equal parts, each for one thread to fill."""
         size = len(self.counts) // parts
         return [self._window(part * size, (part + 1) * size) for part in range(parts)]
 
-    def _window(self, first: int, stop: int) -> "Pools":
+    def _window(self, first: int, stop: int) -> Pools:
         some = self.positions[first:stop], self.weights[first:stop], self.counts[first:stop]
         return Pools(self.k, *some, self.bounds[first:], np.empty_like(self.spare))
 

@@ -36,7 +36,7 @@ class Factor(NamedTuple):
     """Rows by popular columns, in whole bands."""
 
     @classmethod
-    def of(cls, rows: Rows) -> "Factor":
+    def of(cls, rows: Rows) -> Factor:
         # Which columns are dense changes no result, so some of the rows are enough to tell.
         some = rows.take(np.arange(0, rows.height, 1 + rows.height // _ROWS_TO_TELL))
         counts = some.column_lengths()

@@ -1,17 +1,15 @@
 """The sparse matrix that every kernel takes, and the loops that rearrange it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
 
 from frostlane._compiled import in_threads, kernel, thread_count
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # For kernels that allocate nothing. Counting references to their arrays would cost more than a short call's work.
 loop = kernel(_nrt=False)
@@ -36,17 +34,17 @@ class Rows(NamedTuple):
     width: int
 
     @classmethod
-    def from_entries(cls, rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> "Rows":
+    def from_entries(cls, rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Rows:
         """From entries that are already in row order."""
         starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int64, copy=False)
         return cls(starts, columns.astype(np.uint32, copy=False), values, shape[1])
 
     @classmethod
-    def single(cls, columns: Array, values: Array, width: int) -> "Rows":
+    def single(cls, columns: Array, values: Array, width: int) -> Rows:
         return cls(np.array([0, len(columns)], np.int64), columns.astype(np.uint32, copy=False), values, width)
 
     @classmethod
-    def blank(cls, height: int, room: int, width: int) -> "Rows":
+    def blank(cls, height: int, room: int, width: int) -> Rows:
         """For a kernel to fill with at most `room` neighbours."""
         return cls(np.zeros(height + 1, np.int64), np.empty(room, np.uint32), np.empty(room, np.float32), width)
 
@@ -67,28 +65,28 @@ class Rows(NamedTuple):
         """The row of each entry."""
         return np.repeat(np.arange(self.height, dtype=np.uint32), self.lengths())
 
-    def with_values(self, values: Array) -> "Rows":
+    def with_values(self, values: Array) -> Rows:
         return Rows(self.starts, self.columns, values, self.width)
 
-    def window(self, first: int, stop: int) -> "Rows":
+    def window(self, first: int, stop: int) -> Rows:
         """The rows `first:stop`, sharing their entries with this matrix."""
         starts = self.starts[first : stop + 1]
         begin, end = starts[0], starts[-1]
         return Rows(starts - begin, self.columns[begin:end], self.values[begin:end], self.width)
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> Rows:
         if len(rows) == 1:
             return self.window(int(rows[0]), int(rows[0]) + 1)
         return Rows(*_taken(self.starts, self.columns, self.values, rows.astype(np.int64)), self.width)
 
-    def in_order(self) -> "Rows":
+    def in_order(self) -> Rows:
         """With each row's columns ascending."""
         if self.height > 1:
             return self.transposed().transposed()
         order = self.columns.argsort()
         return Rows(self.starts, self.columns[order], self.values[order], self.width)
 
-    def where(self, kept: Array) -> "Rows":
+    def where(self, kept: Array) -> Rows:
         """The entries that a mask keeps, in a matrix of the same shape."""
         entries = np.flatnonzero(kept)
         starts = np.searchsorted(entries, self.starts).astype(np.int64, copy=False)
@@ -105,7 +103,7 @@ class Rows(NamedTuple):
         means: Array = self.sums() / np.maximum(self.lengths(), 1)
         return means
 
-    def reach(self, against: "Rows") -> Array:
+    def reach(self, against: Rows) -> Array:
         """For each row, the number of entries in the rows of `against` that its columns name."""
         return _reach(self.starts, self.columns, against.starts)
 
@@ -113,7 +111,7 @@ class Rows(NamedTuple):
         """For each pair, the entry where it is or would be inserted, and whether it is there."""
         return _locate(self, rows.astype(np.int64), columns.astype(np.int64))
 
-    def transposed(self) -> "Rows":
+    def transposed(self) -> Rows:
         # Each part of the rows has its own place in every column, which pays only if the columns are long.
         entries = len(self.columns)
         parts = max(1, min(thread_count(), entries // max(_ENTRIES_FOR_A_THREAD, 4 * self.width)))
@@ -132,9 +130,7 @@ class Rows(NamedTuple):
         table[self.owners(), self.columns] = self.values
         return table
 
-    def to_scipy(self) -> "csr_array[Any, Any]":
-        from scipy.sparse import csr_array
-
+    def to_scipy(self) -> csr_array[Any, Any]:
         return csr_array((self.values, self.columns.view(np.int32), self.starts), shape=(self.height, self.width))
 
 

@@ -21,7 +21,7 @@ class Pairs(NamedTuple):
     sources: Array
 
     @classmethod
-    def every(cls, targets: int, sources: int) -> "Pairs":
+    def every(cls, targets: int, sources: int) -> Pairs:
         return cls(np.zeros(targets, np.int64), np.full(targets, sources), np.arange(sources))
 
 

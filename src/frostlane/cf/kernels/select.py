@@ -32,7 +32,7 @@ class Picks(NamedTuple):
     spare: Array
 
     @classmethod
-    def of_size(cls, size: int) -> "Picks":
+    def of_size(cls, size: int) -> Picks:
         # Loops without branches write one place past the last that they keep.
         room = in_stretches(size + 1)
         return cls(np.empty(room, np.uint32), np.empty(room, np.float32), np.empty(room, np.float32))

@@ -33,7 +33,7 @@ class Lines(NamedTuple):
     dense: Array
 
     @classmethod
-    def of(cls, rows: Rows, *, densify: bool = True) -> "Lines":
+    def of(cls, rows: Rows, *, densify: bool = True) -> Lines:
         if densify and rows.values.dtype == np.float64 and _fit_single_precision(rows.values):
             # Stars and likes lose nothing by this, and the sums are bound by how fast they can be read.
             rows = rows.with_values(rows.values.astype(np.float32))

@@ -17,7 +17,7 @@ class Support(NamedTuple):
     origin: float = 0.0
 
     @classmethod
-    def of(cls, kind: str, scale: tuple[float, float]) -> "Support":
+    def of(cls, kind: str, scale: tuple[float, float]) -> Support:
         """A rating below the middle of its scale is a dislike.
 
         Scales are taken to start no higher than 1, so that among ratings of only 4 and 5, a 4 is no dislike. A scale

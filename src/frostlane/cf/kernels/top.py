@@ -18,7 +18,7 @@ class Lists(NamedTuple):
     scores: Array
 
     @classmethod
-    def empty(cls, count: int, length: int) -> "Lists":
+    def empty(cls, count: int, length: int) -> Lists:
         return cls(np.empty((count, length), np.int64), np.empty((count, length)))
 
 

@@ -19,6 +19,7 @@ from frostlane.cf.reading import cells
 from frostlane.cf.reading.layout import Column, Sheet, lay_out, names_columns, the_ratings_among
 from frostlane.errors import InputError
 from frostlane.tables import Table, read_tables
+lazy from frostlane.cf.reading.database import fetch
 
 File = str | os.PathLike[str] | bytes
 Source = File | io.IOBase
@@ -118,8 +119,6 @@ def _sheet_of(source: Source, reading: Reading) -> Sheet:
     if isinstance(source, str) and (url := re.match(r"([\w+]{2,})://", source)):
         if url[1].lower() in ("http", "https", "ftp"):
             raise InputError("Ratings are not fetched from the web. Download the file, and give its path.")
-        from frostlane.cf.reading.database import fetch
-
         return fetch(source, reading.table, reading.columns)
     # A file with comments is parsed twice, and a pipe can be read only once.
     with suppress(OSError):

@@ -44,7 +44,7 @@ def fetch(address: str, table: str, named: Mapping[str, Column | None]) -> Sheet
 def _url(address: str) -> sql.URL:
     try:
         url = sql.make_url(address)
-    except (sql.exc.ArgumentError, ValueError):
+    except sql.exc.ArgumentError, ValueError:
         raise InputError("A database URL looks like mysql://user:password@host:3306/name.") from None
     # SQLite would create the file.
     if url.get_backend_name() == "sqlite" and "uri" not in url.query and not Path(url.database or "").is_file():

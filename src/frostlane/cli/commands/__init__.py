@@ -1,1 +1,1 @@
-"""One module per group of commands. Each has a Typer `app`, and imports heavy libraries inside its commands."""
+"""One module per group of commands. Each has a Typer `app`, and imports heavy libraries lazily, for `--help`."""

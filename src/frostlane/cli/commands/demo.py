@@ -11,6 +11,8 @@ import typer
 from frostlane.cli.commands.site import Port
 from frostlane.cli.output import note, progress
 from frostlane.errors import InputError
+lazy from frostlane.web import environment, launch, server
+lazy from frostlane.web.demo.seeding import seed
 
 app = typer.Typer()
 
@@ -24,8 +26,6 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open it in a browser when run from a terminal.")] = True,
 ) -> None:
     """Run the exchange on this machine only, with made-up companies, listings and past deals."""
-    from frostlane.web import environment, launch, server
-
     # Settings meant for a real site must not send sample data to its database or its users.
     for name in ("DATABASE_URL", "SMTP_URL", "URL", "SECRET_KEY"):
         os.environ.pop(f"FROSTLANE_{name}", None)
@@ -36,8 +36,6 @@ def demo(
     (folder / environment.DEMO_MARKER).touch()
     with progress("Making the sample market"):
         launch.migrate()
-        from frostlane.web.demo.seeding import seed
-
         seed()
     note(f'For an API token, run: frostlane token shipper --data-dir "{folder}"')
     opens = browser and sys.stdout.isatty()

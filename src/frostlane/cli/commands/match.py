@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,12 @@ from frostlane.cli import board_files as files
 from frostlane.cli import sheets
 from frostlane.cli.output import Format, FormatOption, print_json, print_rows, print_text, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.freight.listings import Listing
-    from frostlane.matching.board import Board
+lazy from frostlane import intake
+lazy from frostlane.freight.listings import Cargo, Listing
+lazy from frostlane.matching import figures
+lazy from frostlane.matching.board import Board
+lazy from frostlane.matching.preference import Preference
+lazy from frostlane.matching.results import wants_of
 
 app = typer.Typer()
 
@@ -49,10 +51,6 @@ def match(
     """Find trucks and cold stores for each cargo, or cargo for each of them, with reasons and near misses."""
     if not {Side.CARGO: trucks or stores, Side.TRUCKS: trucks, Side.STORES: stores}[side]:
         raise InputError("Give --trucks, --stores or both." if side is Side.CARGO else f"--for {side} needs --{side}.")
-    from frostlane import intake
-    from frostlane.matching.board import Board
-    from frostlane.matching.preference import Preference
-
     reader = sheets.Reader(now, skip_bad, answer, encoding)
     roads = files.prepare(reader, places, distances, goods, preset)
     listings: dict[Side, list[Any]] = {
@@ -73,19 +71,13 @@ def match(
     _print(subject, results, format)
 
 
-def _note_expired(board: "Board", listings: dict[Side, list[Any]]) -> None:
-    from frostlane.matching.results import wants_of
-
+def _note_expired(board: Board, listings: dict[Side, list[Any]]) -> None:
     for side, some in listings.items():
         if gone := [one.id for one in some if not all(board.get(want, one.id) for want in wants_of(one))]:
             files.note_expired(side, gone, board.now)
 
 
-def _results(board: "Board", listing: "Listing", n: int, near_misses: int) -> dict[str, list[dict[str, Any]]]:
-    from frostlane.freight.listings import Cargo
-    from frostlane.matching import figures
-    from frostlane.matching.results import wants_of
-
+def _results(board: Board, listing: Listing, n: int, near_misses: int) -> dict[str, list[dict[str, Any]]]:
     results: dict[str, list[dict[str, Any]]] = {"trucks": [], "stores": []} if isinstance(listing, Cargo) else {}
     missed = []
     for want in wants_of(listing):

@@ -2,7 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from collections.abc import Sequence
 
 import typer
 
@@ -10,12 +11,13 @@ from frostlane.cli import board_files as files
 from frostlane.cli import sheets
 from frostlane.cli.output import Format, FormatOption, note, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from frostlane.freight.listings import Truck
-    from frostlane.planning import Effort, Plan, Problem, Result
+lazy from frostlane import intake, planning
+lazy from frostlane.cli import plan_output
+lazy from frostlane.freight.listings import Truck
+lazy from frostlane.freight.names import identifying_plate
+lazy from frostlane.intake.exports import write_table
+lazy from frostlane.planning import Effort, Plan, Problem, Result, load_kernels, sheet, solve
+lazy from frostlane.planning.figures import read_plan
 
 app = typer.Typer()
 
@@ -46,9 +48,6 @@ def plan(
         raise InputError("--way-home goes with none of --check, --out and --pin.")
     if out:
         _check_target(out, [cargo, trucks, check, places, distances, goods])
-    from frostlane import intake, planning
-    from frostlane.cli import plan_output
-
     effort = planning.Effort(seconds=seconds, iterations=iterations, seed=seed)
     reader = sheets.Reader(now, skip_bad, answer, encoding)
     roads = files.prepare(reader, places, distances, goods, preset)
@@ -83,10 +82,8 @@ def _check_target(out: Path, inputs: list[Path | None]) -> None:
         raise InputError(f"--out would overwrite {out}, which is being read.")
 
 
-def _refuse_twins(trucks: "Sequence[Truck]") -> None:
+def _refuse_twins(trucks: Sequence[Truck]) -> None:
     """One truck in two rows would be sent two ways at once."""
-    from frostlane.freight.names import identifying_plate
-
     latest: dict[str, Truck] = {}
     for truck in sorted(trucks, key=lambda truck: truck.available_from):
         plate = identifying_plate(truck.plate)
@@ -108,9 +105,7 @@ def _pins(typed: list[str]) -> dict[str, str]:
     return pins
 
 
-def _read_plan(path: Path) -> "Plan":
-    from frostlane.planning.figures import read_plan
-
+def _read_plan(path: Path) -> Plan:
     try:
         return read_plan(json.loads(path.read_bytes()))
     except OSError as error:
@@ -119,9 +114,7 @@ def _read_plan(path: Path) -> "Plan":
         raise InputError(f"{path} is not a plan in JSON: {error}") from None
 
 
-def _solve(problem: "Problem", effort: "Effort") -> "Result":
-    from frostlane.planning import load_kernels, solve
-
+def _solve(problem: Problem, effort: Effort) -> Result:
     with progress("Loading the planner (the first run compiles it)"):
         load_kernels()
     with progress("Planning") as report:
@@ -131,10 +124,7 @@ def _solve(problem: "Problem", effort: "Effort") -> "Result":
     return result
 
 
-def _write(out: Path, problem: "Problem", result: "Result") -> None:
-    from frostlane.intake.exports import write_table
-    from frostlane.planning import sheet
-
+def _write(out: Path, problem: Problem, result: Result) -> None:
     content = write_table(*sheet.table(problem, result), "csv" if out.suffix.lower() == ".csv" else "xlsx", "Plan")
     try:
         out.write_bytes(content)

@@ -1,9 +1,11 @@
 """Questions to a model: `recommend`, `predict`, `similar` and `explain`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
+lazy import numpy as np
+lazy import polars as pl
 
 from frostlane.cli.engine import cluster
 from frostlane.cli.engine.command import engine_command
@@ -20,9 +22,11 @@ from frostlane.cli.engine.options import (
 )
 from frostlane.cli.output import Format, FormatOption, print_json, print_rows, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.cli.engine.models import Source
+lazy from frostlane.cf import Contribution
+lazy from frostlane.cf.checks import check_choice
+lazy from frostlane.cf.model import RANKINGS, report_unknown
+lazy from frostlane.cli.engine.arguments import history_of, id_list, in_training_type, known_id, known_ids
+lazy from frostlane.cli.engine.models import Source, read_pairs
 
 app = typer.Typer()
 
@@ -55,8 +59,6 @@ def recommend(
     file: FileOptions,
 ) -> None:
     """List the best items for a user, a visitor or everyone."""
-    from frostlane.cli.engine.arguments import history_of, id_list, known_ids
-
     if more_history and not history:
         raise InputError(f"Unexpected argument {more_history[0]!r}. Put commas between several users or items.")
     _one_of(user=user, history=history, all=everyone)
@@ -97,13 +99,6 @@ def predict(
     file: FileOptions,
 ) -> None:
     """Predict the ratings that users would give to items."""
-    import numpy as np
-    import polars as pl
-
-    from frostlane.cf.model import report_unknown
-    from frostlane.cli.engine.arguments import id_list, in_training_type
-    from frostlane.cli.engine.models import read_pairs
-
     if bool(user) != bool(item) or bool(user) == bool(pairs):
         raise InputError("Give --user and --item, or else --pairs.")
     opened = _opened(source, settings, data, file, "prediction")
@@ -152,9 +147,6 @@ def similar(
 
     The default model here is item-knn or user-knn, so --similarity picks the measure.
     """
-    from frostlane.cli.engine.arguments import id_list, known_ids
-    from frostlane.cli.engine.models import Source
-
     _one_of(item=item, user=user)
     if user and (candidates or exclude):
         raise InputError("--candidates and --exclude name items, so they go with --item.")
@@ -187,9 +179,6 @@ def explain(
     file: FileOptions,
 ) -> None:
     """Show the terms that add up to an item's score, or to its predicted rating."""
-    from frostlane.cf import Contribution
-    from frostlane.cli.engine.arguments import history_of, known_id
-
     _one_of(user=user, history=history)
     opened = _opened(source, settings, data, file, rank_by)
     items = opened.ratings.items
@@ -209,11 +198,7 @@ def _one_of(**options: object) -> None:
         raise InputError(f"Give one of {', '.join(others)} or {last}.")
 
 
-def _opened(source: str, settings: ModelOptions, data: DataOptions, file: FileOptions, rank_by: str) -> "Source":
+def _opened(source: str, settings: ModelOptions, data: DataOptions, file: FileOptions, rank_by: str) -> Source:
     """`Auto` is tuned only for what this one question needs."""
-    from frostlane.cf.checks import check_choice
-    from frostlane.cf.model import RANKINGS
-    from frostlane.cli.engine.models import Source
-
     check_choice("--rank-by", rank_by, RANKINGS)
     return Source(source, settings, data, file, task="ranking" if rank_by == "evidence" else "prediction")

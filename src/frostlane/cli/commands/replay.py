@@ -4,16 +4,16 @@ from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from frostlane.cli import sheets
 from frostlane.cli.output import Format, FormatOption, print_json, print_rows, print_text, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.matching.preference import Replay
+lazy from frostlane.intake import HISTORY
+lazy from frostlane.matching import preference
+lazy from frostlane.matching.preference import Replay
 
 app = typer.Typer()
 
@@ -43,9 +43,6 @@ def replay(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Replay a booking history day by day, and score the exchange's recommendations beside four baselines."""
-    from frostlane.intake import HISTORY
-    from frostlane.matching import preference
-
     deals = sheets.Reader(None, skip_bad, answer, encoding).read(history, HISTORY)
     if kind and deals and not any(deal.kind == kind for deal in deals):
         raise InputError(f"No deal in {history} is with a {kind}. Leave out --kind.")
@@ -62,7 +59,7 @@ def replay(
     _print(result, format)
 
 
-def _print(result: "Replay", format: Format) -> None:
+def _print(result: Replay, format: Format) -> None:
     if format is Format.JSON:
         print_json(_as_json(result))
     elif format is Format.CSV:
@@ -87,7 +84,7 @@ def _print(result: "Replay", format: Format) -> None:
         print_rows(rows, format)
 
 
-def _as_json(result: "Replay") -> dict[str, Any]:
+def _as_json(result: Replay) -> dict[str, Any]:
     by_measure = {measure: {row.method: getattr(row, measure) for row in result.rows} for measure in _MEASURES}
     ablation = {row.method: {measure: getattr(row, measure) for measure in _MEASURES} for row in result.ablation}
     counts = {"trips": result.trips, "new_pairs": result.new_pairs, "unseen": result.unseen}

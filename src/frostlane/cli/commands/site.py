@@ -9,6 +9,8 @@ import typer
 
 from frostlane.cli.output import note, progress
 from frostlane.errors import InputError
+lazy from frostlane.web import backups, environment, launch, server
+lazy from frostlane.web.accounts.models import ApiToken, User
 
 app = typer.Typer()
 
@@ -33,8 +35,6 @@ def serve(
     ] = None,
 ) -> None:
     """Run the exchange. FROSTLANE_DATABASE_URL picks the database."""
-    from frostlane.web import launch, server
-
     launch.configure(data_dir)
     launch.migrate()
     server.serve(host, port, workers=workers, progress=progress)
@@ -43,8 +43,6 @@ def serve(
 @app.command()
 def token(username: str, data_dir: DataDir = None) -> None:
     """Print a new API token for a user."""
-    from frostlane.web import environment
-
     demo = environment.demo_dir()
     try:
         print(_new_token(username, data_dir))
@@ -58,11 +56,7 @@ def token(username: str, data_dir: DataDir = None) -> None:
 
 
 def _new_token(username: str, data_dir: Path | None) -> str:
-    from frostlane.web import launch
-
     launch.open_site(data_dir)
-    from frostlane.web.accounts.models import ApiToken, User
-
     user = User.objects.named(username).filter(is_active=True).first()
     if user is None:
         raise InputError(f"The site has no active user named {username!r}.")
@@ -73,8 +67,6 @@ def _new_token(username: str, data_dir: Path | None) -> str:
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new .zip file.")], data_dir: DataDir = None) -> None:
     """Save the whole site to one file. The site may go on running."""
-    from frostlane.web import backups, launch
-
     launch.configure(data_dir, existing=True)
     with progress("Backing up"):
         rows = backups.back_up(file)
@@ -88,8 +80,6 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Back up a site that is there, then replace it.")] = False,
 ) -> None:
     """Load a backup, into the same kind of database or another."""
-    from frostlane.web import backups, launch
-
     launch.configure(data_dir)
     with progress("Restoring"):
         rows, saved = backups.restore(file, replace=replace)
@@ -99,7 +89,5 @@ def restore(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
 def manage(context: typer.Context, data_dir: DataDir = None) -> None:
     """Run one of Django's management commands on the site."""
-    from frostlane.web import launch
-
     launch.configure(data_dir)
     launch.manage(context.args)

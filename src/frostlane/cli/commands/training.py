@@ -1,21 +1,24 @@
 """Making and judging models: `train`, `update`, `evaluate` and `tune`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+lazy import polars as pl
 
 from frostlane.cli.engine import cluster
 from frostlane.cli.engine.command import engine_command
 from frostlane.cli.engine.options import DataOptions, FileOptions, ModelOptions, RatingsArgument, TrialOptions
 from frostlane.cli.output import Format, FormatOption, note, print_rows, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from frostlane.cf import Ratings
+lazy from frostlane import cf
+lazy from frostlane.cf import Ratings, load
+lazy from frostlane.cf.describing import describe
+lazy from frostlane.cf.metrics import PREDICTION_METRICS, RANKING_METRICS, relevant_from
+lazy from frostlane.cf.plotting import check_can_plot
+lazy from frostlane.cf.reading import read_rows
+lazy from frostlane.cli.engine import models
 
 app = typer.Typer()
 
@@ -37,8 +40,6 @@ def train(
     file: FileOptions,
 ) -> None:
     """Fit a model on ratings and save it to a file."""
-    from frostlane.cli.engine import models
-
     if spark:
         cluster.train(spark, ratings, output, format, settings, data, file)
         return
@@ -60,10 +61,6 @@ def update(
     file: FileOptions,
 ) -> None:
     """Take new, changed and deleted ratings into a saved model, in place unless --output is given."""
-    from frostlane.cf import load
-    from frostlane.cf.reading import read_rows
-    from frostlane.cli.engine import models
-
     if ratings is None and remove is None:
         raise InputError("Give a file of new ratings, or --remove.")
     fitted = load(model)
@@ -93,10 +90,6 @@ def evaluate(
     file: FileOptions,
 ) -> None:
     """Compare models on ratings that they have not seen. Repeat --model for more rows."""
-    from frostlane import cf
-    from frostlane.cf.metrics import PREDICTION_METRICS
-    from frostlane.cli.engine import models
-
     _check_plot(plot)
     metrics = [name.strip().lower() for names in metric or () for name in names.split(",")]
     tasks = {"prediction" if name in PREDICTION_METRICS else "ranking" for name in metrics}
@@ -123,10 +116,6 @@ def tune(
     file: FileOptions,
 ) -> None:
     """Try a grid of settings for one model (item-knn by default), and list them, best first."""
-    from frostlane import cf
-    from frostlane.cf.describing import describe
-    from frostlane.cli.engine import models
-
     _check_plot(plot)
     if output:
         models.check_writable(output)
@@ -142,30 +131,23 @@ def tune(
 
 
 def _trial(trial: TrialOptions, settings: ModelOptions, data: DataOptions, file: FileOptions) -> dict[str, Any]:
-    from frostlane.cli.engine import models
-
     test = trial.test and models.read(trial.test, data, file)
     return trial.given() | {"test": test, "relevant": settings.relevant, "seed": settings.seed or 0, "progress": None}
 
 
 def _check_plot(path: Path | None) -> None:
-    from frostlane.cf.plotting import check_can_plot
-
     if path:
         check_can_plot(path)
 
 
 def _show(
-    table: "pl.DataFrame",
+    table: pl.DataFrame,
     format: Format,
     plot: Path | None,
-    ratings: "Ratings",
+    ratings: Ratings,
     trial: TrialOptions,
     settings: ModelOptions,
 ) -> None:
-    from frostlane import cf
-    from frostlane.cf.metrics import RANKING_METRICS, relevant_from
-
     if ratings.kind == "ratings" and set(table.columns) & set(RANKING_METRICS):
         note(f"Lists of {trial.n}; a hit is a test rating from {relevant_from(ratings, settings.relevant):g}.")
     if plot:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,9 +12,13 @@ from frostlane.cli import sheets
 from frostlane.cli.commands.site import DataDir
 from frostlane.cli.output import Format, FormatOption, note, print_rows, progress
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.web.accounts.models import Company, User
+lazy from frostlane.intake import KINDS, exports
+lazy from frostlane.intake.exports import canonical_rows
+lazy from frostlane.intake.reader import limits_for
+lazy from frostlane.web import launch
+lazy from frostlane.web.accounts.models import Company, User
+lazy from frostlane.web.imports import exporting, services
+lazy from frostlane.web.refusals import Refusal
 
 app = typer.Typer()
 
@@ -41,10 +45,6 @@ def import_sheet(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Read a sheet into the site. Rows that it already has are left out, so a second run adds nothing."""
-    from frostlane.intake import KINDS
-    from frostlane.intake.exports import canonical_rows
-    from frostlane.intake.reader import limits_for
-
     reader, sheet_kind = sheets.Reader(now, skip_bad, answer, encoding), KINDS[kind]
     if check:
         columns = [sheet_kind.vocabulary.fields[name].canonical for name in sheet_kind.written]
@@ -53,8 +53,6 @@ def import_sheet(
     most_rows = sheets.most_rows(sheet_kind)
     limits_for(most_rows).check_file(file.stat().st_size)
     with _site(data_dir, user, company) as (account, firm):
-        from frostlane.web.imports import services
-
         upload = services.prepare(account, kind, firm, file.name, file.read_bytes())
         upload.created_at, upload.sheet = reader.now, reader.sheet or ""
         upload.mapping, upload.answers = reader.mapping(sheet_kind), reader.answers
@@ -81,8 +79,6 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Write listings or deals to a sheet. Listings import again unchanged."""
-    from frostlane.intake import KINDS, exports
-
     if file.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{file.name} must end in .xlsx or .csv.")
     if file.exists() and not force:
@@ -94,8 +90,6 @@ def export(
         content = exports.template(KINDS[what], format, language)
     else:
         with _site(data_dir, user, company) as (account, firm), progress("Exporting"):
-            from frostlane.web.imports import exporting
-
             content = exporting.export_in(language, account, what, format, past, firm)
     try:
         file.write_bytes(content)
@@ -105,14 +99,9 @@ def export(
 
 
 @contextmanager
-def _site(data_dir: Path | None, username: str | None, name: str | None) -> Iterator[tuple["User", "Company | None"]]:
+def _site(data_dir: Path | None, username: str | None, name: str | None) -> Iterator[tuple[User, Company | None]]:
     """The acting user and the company on an existing site, whose refusals become the command's errors."""
-    from frostlane.web import launch
-
     launch.open_site(data_dir)
-    from frostlane.web.accounts.models import Company, User
-    from frostlane.web.refusals import Refusal
-
     users = User.objects.named(username) if username else User.objects.filter(is_superuser=True, is_dispatcher=True)
     user = users.filter(is_active=True).order_by("pk").first()
     if user is None:

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
+lazy import polars as pl
 
 from frostlane.cli.engine.options import DataOptions, FileOptions, ModelOptions
 from frostlane.cli.output import Format, note, print_rows
 from frostlane.errors import InputError
-
-if TYPE_CHECKING:
-    from frostlane.spark import SparkModel
+lazy from frostlane import spark
+lazy from frostlane.cf.modelfile import is_model_file
+lazy from frostlane.cli.engine import models
+lazy from frostlane.cli.engine.arguments import id_list
+lazy from frostlane.cli.engine.models import one_model
+lazy from frostlane.spark import SparkModel
 
 Master = Annotated[
     str | None, Option("--spark", metavar="MASTER", help="Run on Spark: local[*], yarn, spark://HOST:PORT.")
@@ -29,9 +33,6 @@ def train(
     master: str, source: str, output: str, format: Format, settings: ModelOptions, data: DataOptions, file: FileOptions
 ) -> None:
     """Save the ordinary model file; or, to a path that ends in .parquet or .csv, the table of neighbours."""
-    from frostlane import spark
-    from frostlane.cli.engine import models
-
     as_table = output.lower().rstrip("/").endswith(_TABLE_ENDINGS)
     if not as_table:
         if "://" in output:
@@ -68,11 +69,6 @@ def recommend_all(
         raise InputError("--output goes with --spark. On one machine, redirect the output to a file.")
     if not everyone:
         raise InputError("--spark goes with --all. For a few users, train with --spark and ask the model file.")
-    import polars as pl
-
-    from frostlane import spark
-    from frostlane.cli.engine.arguments import id_list
-
     with _fitted(master, source, settings, data, file) as fitted:
         users, items = fitted.ratings.ids["user"], fitted.ratings.ids["item"]
         if output is None and len(users) * min(n, len(items)) > _MOST_ROWS_TO_PRINT:
@@ -90,11 +86,7 @@ def recommend_all(
 @contextmanager
 def _fitted(
     master: str, source: str, settings: ModelOptions, data: DataOptions, file: FileOptions
-) -> Iterator["SparkModel"]:
-    from frostlane import spark
-    from frostlane.cf.modelfile import is_model_file
-    from frostlane.cli.engine.models import one_model
-
+) -> Iterator[SparkModel]:
     if is_model_file(source):
         raise InputError(f"{source} is a model file, which fits one machine. --spark takes ratings.")
     model = spark.SparkModel(one_model(settings, default="item-knn"))

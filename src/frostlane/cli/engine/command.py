@@ -13,6 +13,7 @@ from typer import Option
 from frostlane.cli.engine.options import DataOptions, FileOptions, ModelOptions, TrialOptions
 from frostlane.cli.output import note
 from frostlane.errors import InputError
+lazy from frostlane.cf import DataWarning, set_threads
 
 _Threads = Annotated[int | None, Option(min=1, max=1024, help="By default, one for each core.")]
 _FLAGS = {"grid": "--grid", "remove": "--remove"} | {
@@ -36,8 +37,6 @@ def engine_command(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(threads: int | None, **given: Any) -> None:
-        from frostlane.cf import DataWarning, set_threads
-
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
         set_threads(threads)

@@ -5,15 +5,15 @@ between are pickups and deliveries. Beside each row, `Routes.rooms` holds what i
 leg that leaves it. Nothing is aboard after row 0, so that row's rooms describe the empty truck.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from frostlane._compiled import kernel
 
-Record: TypeAlias = Any
-Records: TypeAlias = NDArray[Any]
+type Record = Any
+type Records = NDArray[Any]
 
 # These kernels allocate nothing, so they are built without reference counting, which would cost more than their work.
 entry = kernel(_nrt=False, no_cfunc_wrapper=True)

@@ -42,7 +42,7 @@ class Ambiguous(InputError):
         self.question = question or Text("What does “%(typed)s” mean?", typed=typed)
 
     @classmethod
-    def between(cls, typed: str, *spellings: str) -> "Ambiguous":
+    def between(cls, typed: str, *spellings: str) -> Ambiguous:
         """A doubt about this very text, answered by writing it out."""
         return cls(typed, typed, *(Choice(spelling, spelling, spelling) for spelling in spellings))
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic
 
 from frostlane.intake.headings import Vocabulary
-from frostlane.intake.preview import T
 from frostlane.intake.rows import Row
 from frostlane.tables import Cell
 from frostlane.text import Text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind(Generic[T]):
+class Kind[T]:
     name: str
     chinese: str
     title: Text

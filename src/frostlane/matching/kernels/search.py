@@ -72,7 +72,7 @@ class Room(NamedTuple):
     trips: Records
 
     @classmethod
-    def of_size(cls, size: int) -> "Room":
+    def of_size(cls, size: int) -> Room:
         size = in_stretches(size)
         blocks, listings, spare = (Queue(np.empty(size, np.float32), np.empty(size, np.int32)) for _ in range(3))
         return cls(blocks, listings, spare.numbers, spare.ceilings, np.empty(size, scores.TRIP))

@@ -5,16 +5,16 @@ the board's epoch. A sketch can rule a pair out and can put a ceiling on its sco
 """
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from frostlane.freight.kernels.layout import Network, Records, Routes, inlined
 
-Table: TypeAlias = NDArray[np.float32]
-Single: TypeAlias = Any
-Vector: TypeAlias = tuple[Single, ...]
+type Table = NDArray[np.float32]
+type Single = Any
+type Vector = tuple[Single, ...]
 """A point, or a box as its lowest corner followed by its highest."""
 
 # Typed constants, since a bare literal would widen a whole loop to 64 bits.

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from math import log
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from frostlane.matching.preference.evidence import features_of
 from frostlane.matching.preference.history import History
@@ -63,8 +64,6 @@ class Choices:
         defaults = self._market.default_weights
         if len(self._choices) < _FEWEST_CHOICES:
             return defaults
-        from scipy.optimize import minimize  # Slow to import, and a short history never needs it.
-
         leads = np.concatenate(self._choices, dtype=np.float64)
         sizes = [len(choice) for choice in self._choices]
         starts = np.cumsum(sizes) - sizes

@@ -49,13 +49,13 @@ class Preference:
         self._lock = threading.Lock()
 
     @classmethod
-    def fit(cls, deals: Deals, settings: Settings | None = None) -> "Preference":
+    def fit(cls, deals: Deals, settings: Settings | None = None) -> Preference:
         frame, companies = numbered(deals)
         markets = {kind: learned_market(history_of(frame, kind)) for kind in KINDS}
         return cls(companies, markets, Stars.fit(frame, settings or Settings()))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Preference":
+    def load(cls, path: str | PathLike[str]) -> Preference:
         return cls(*storage.read(path))
 
     def save(self, path: str | PathLike[str]) -> None:

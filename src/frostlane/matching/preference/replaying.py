@@ -79,7 +79,7 @@ class Replay:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Replay":
+    def from_json(cls, data: dict[str, Any]) -> Replay:
         tables = {name: tuple(ReplayRow(**row) for row in data[name]) for name in ("rows", "ablation")}
         return cls(data["trips"], data["new_pairs"], data["unseen"], **tables)
 

@@ -83,7 +83,7 @@ class Stars:
             model.predict_positions(np.zeros(1, np.int64), np.zeros(1, np.int64))
 
     @classmethod
-    def fit(cls, deals: pl.DataFrame, settings: Settings) -> "Stars":
+    def fit(cls, deals: pl.DataFrame, settings: Settings) -> Stars:
         tables = _ratings_by_rater(deals)
         count = sum(map(len, tables.values()))
         held_out, errors = _compare(list(tables.values()), settings) if count >= _FEWEST_RATINGS_TO_COMPARE else (0, ())

@@ -1,4 +1,4 @@
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth import authenticate
 from django.core.exceptions import NON_FIELD_ERRORS
@@ -18,10 +18,8 @@ from frostlane.web.refusals import Refusal, invalid_fields
 
 router = Router(tags=["accounts"])
 
-Form = TypeVar("Form", bound=BaseForm)
 
-
-def _valid(form: Form) -> Form:
+def _valid[Form: BaseForm](form: Form) -> Form:
     if form.is_valid():
         return form
     # Pages ask for a password twice, in fields that end in 1 and 2.

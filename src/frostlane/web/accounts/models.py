@@ -52,11 +52,11 @@ class Company(models.Model):
 
 
 class Users(UserManager["User"]):
-    def named(self, username: str | None) -> models.QuerySet["User"]:
+    def named(self, username: str | None) -> models.QuerySet[User]:
         """Letter case does not count: it would not on MySQL, and phones capitalise a first letter unasked."""
         return self.filter(username__iexact=username)
 
-    def get_by_natural_key(self, username: str | None) -> "User":
+    def get_by_natural_key(self, username: str | None) -> User:
         return self.named(username).get()
 
 
@@ -128,7 +128,7 @@ class ApiToken(models.Model):
 
 
 class Invitations(models.QuerySet["Invitation"]):
-    def open(self) -> "Invitations":
+    def open(self) -> Invitations:
         return self.filter(created_at__gt=timezone.now() - Invitation.LIFETIME)
 
 

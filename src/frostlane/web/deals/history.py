@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+lazy import polars as pl
 
 from frostlane.freight.listings import Place
 from frostlane.web.batches import batches
@@ -15,22 +16,17 @@ from frostlane.web.deals.models import Deal, Dismissal, Kind, Offer, Provider, R
 from frostlane.web.listings import bulk
 from frostlane.web.listings.models import Cargo, Location
 
-if TYPE_CHECKING:
-    import polars as pl
-
 
 @dataclass(frozen=True)
 class History:
     revision: int
     """Every later change to a row has a higher one."""
-    rows: "pl.DataFrame"
+    rows: pl.DataFrame
     places: dict[int, Place]
 
 
 def read() -> History:
     """Every row. One query reads them, so they are of one moment."""
-    import polars as pl
-
     schema = pl.Schema(
         {
             **dict.fromkeys(("id", "at", "origin", "destination", "price_fen", "revision"), pl.Int64),

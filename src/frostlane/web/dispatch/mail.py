@@ -6,7 +6,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.mail import EmailMessage, get_connection
+from django.core.mail import EmailMessage, mailers
 from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import Q
 from django.template.loader import render_to_string
@@ -35,21 +35,20 @@ def send_due() -> None:
     users = list(User.objects.filter(pk__in=due.filter(rested | urgent).values("user_id"))[:100])
     if users:
         # If the mail server cannot be reached this raises, and everything stays due.
-        with get_connection() as connection:
+        with mailers.default as mailer:
             for user in users:
-                _send_to(user, connection)
+                _send_to(user, mailer)
 
 
-def _send_to(user: User, connection: BaseEmailBackend) -> None:
+def _send_to(user: User, mailer: BaseEmailBackend) -> None:
     notices = list(user.notices.filter(mail_due=True)[:_MOST_ENTRIES])
     if not notices:
         return
     fresh = [notice for notice in notices if notice.created_at > timezone.now() - WORTH_SENDING]
     if user.is_active and user.email and inbox.wants_email(user) and (message := _message(user, fresh)):
         Mailbox.objects.update_or_create(user=user, defaults={"tried_at": timezone.now()})
-        message.connection = connection
         try:
-            message.send()
+            mailer.send_messages([message])
         except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:
             log.warning("The e-mail to user %s was refused, and will be tried again: %s", user.pk, error)
             return

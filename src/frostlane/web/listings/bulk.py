@@ -60,7 +60,7 @@ def _run(connection: Any, statement: str, fields: Sequence[Any], rows: Sequence[
         cursor.executemany(statement, list(zip(*columns, strict=True)))
 
 
-def _prepared(field: "models.Field[Any, Any]", values: list[Any], connection: Any) -> list[Any]:
+def _prepared(field: models.Field[Any, Any], values: list[Any], connection: Any) -> list[Any]:
     """Sheets repeat their values, so each is prepared once."""
     # Only `fold` tells apart the two readings of the hour that daylight saving repeats: they compare as equal.
     folded = isinstance(field, models.DateTimeField) and any(value and value.fold for value in values)

@@ -53,7 +53,7 @@ class Axis:
         return self.start.timestamp(), self.end.timestamp() - self.start.timestamp()
 
     @classmethod
-    def over(cls, trips: Sequence[Trip]) -> "Axis":
+    def over(cls, trips: Sequence[Trip]) -> Axis:
         start = min(trip.schedule.leaves_at for trip in trips)
         return cls(start, max(start + timedelta(hours=1), *(trip.schedule.finishes_at for trip in trips)))
 

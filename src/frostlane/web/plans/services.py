@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -23,7 +23,6 @@ from frostlane.web.refusals import Refusal
 
 USUAL_SECONDS, MOST_SECONDS = 5, 120
 MOST_WAITING = 3
-_Solved = TypeVar("_Solved", bound=planning.Outline)
 
 
 def planner_of(user: User) -> int | None:
@@ -180,7 +179,7 @@ def result_of(plan: Plan) -> planning.Result:
     return _ready(plan.result)
 
 
-def _ready(result: _Solved | None) -> _Solved:
+def _ready[Solved: planning.Outline](result: Solved | None) -> Solved:
     if result is None:
         raise Refusal("plan_not_ready", _("This plan is not ready yet."))
     return result

@@ -1,7 +1,7 @@
 """Offers, deals and dismissals: each is about one cargo and one truck or cold store."""
 
 from collections.abc import Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
@@ -21,7 +21,7 @@ class Side(models.TextChoices):
     PARTNER = "partner", _("carrier or cold store")
 
     @property
-    def other(self) -> "Side":
+    def other(self) -> Side:
         return Side.PARTNER if self == Side.SHIPPER else Side.SHIPPER
 
 
@@ -30,7 +30,7 @@ class Kind(models.TextChoices):
     STORE = "store", _("Storage")
 
     @classmethod
-    def of(cls, provider: Provider) -> "Kind":
+    def of(cls, provider: Provider) -> Kind:
         return cls.CARRIER if isinstance(provider, Truck) else cls.STORE
 
 
@@ -67,10 +67,7 @@ class Pairing(models.Model):
         return self.truck_id or self.store_id or 0
 
 
-_Agreement = TypeVar("_Agreement", bound="Agreement")
-
-
-class Agreements(models.QuerySet[_Agreement]):
+class Agreements[A: Agreement](models.QuerySet[A]):
     def involving(self, user: User) -> Self:
         if user.is_dispatcher:
             return self.all()

@@ -3,18 +3,17 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from frostlane.intake import Entry, Preview, Problem
 from frostlane.text import Text
 from frostlane.web.imports.models import Upload
 
-T = TypeVar("T")
 BATCH_ROWS = 2000
 """Rows to a transaction. Others can book between two, and keys make a save that was cut short safe to repeat."""
 
 
-class Target(ABC, Generic[T]):
+class Target[T](ABC):
     def __init__(self, upload: Upload, preview: Preview[T]) -> None:
         self.upload, self.preview = upload, preview
 

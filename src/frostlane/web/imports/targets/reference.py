@@ -7,7 +7,7 @@ from django.db import connection, models, transaction
 from frostlane.freight.listings import Place
 from frostlane.intake import Entry, RoadDistance
 from frostlane.text import Text
-from frostlane.web.imports.targets.base import T, Target
+from frostlane.web.imports.targets.base import Target
 from frostlane.web.listings import changes
 from frostlane.web.listings import models as stored
 
@@ -41,7 +41,7 @@ def stored_distances() -> list[RoadDistance]:
     return [RoadDistance(road.origin.to_domain(), road.destination.to_domain(), road.distance_m) for road in roads]
 
 
-def _compare(entry: Entry[T], known: T | None) -> None:
+def _compare[T](entry: Entry[T], known: T | None) -> None:
     if known == entry.value:
         entry.skipped = Text("It has been imported before.")
     elif known is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from django import forms
 from django.urls import reverse_lazy
@@ -23,7 +23,6 @@ from frostlane.web.listings.checks import problem_with_terms
 from frostlane.web.listings.models.base import NOTE_LENGTH, REFERENCE_LENGTH
 from frostlane.web.wording import figure, long_place_name, reads_chinese
 
-T = TypeVar("T")
 Label = Any  # A lazily translated string.
 
 
@@ -116,7 +115,7 @@ class TypedForm(forms.Form):
             if problem := problem_with_terms(self.terms, self.now):
                 self.add_error(None, problem.render(gettext))
 
-    def read(self, name: str, parse: Callable[..., T], *arguments: Any) -> T | None:
+    def read[T](self, name: str, parse: Callable[..., T], *arguments: Any) -> T | None:
         """A field's value, or None if it is empty or cannot be read. The reason is then shown beside it."""
         text = self.cleaned_data.get(name)
         try:

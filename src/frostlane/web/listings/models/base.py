@@ -2,7 +2,7 @@
 
 import sys
 from datetime import datetime
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 from uuid import uuid4
 
 from django.conf import settings
@@ -87,10 +87,7 @@ class Listing(Temperatures):
         return {"id": str(self.pk), "company": sys.intern(str(self.company_id)), "note": self.note}
 
 
-L = TypeVar("L", bound=Listing)
-
-
-class ListingQuerySet(models.QuerySet[L]):
+class ListingQuerySet[L: Listing](models.QuerySet[L]):
     def live(self, now: datetime | None = None) -> Self:
         """Expiry is judged on reading, so it needs no job to have run."""
         return self.filter(closed_at=None, expires_at__gt=now or timezone.now())

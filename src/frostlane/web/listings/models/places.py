@@ -44,10 +44,10 @@ def _key(place: Place) -> str:
 
 
 class LocationManager(models.Manager["Location"]):
-    def of(self, place: Place) -> "Location":
+    def of(self, place: Place) -> Location:
         return self.of_many([place])[place]
 
-    def of_many(self, places: Iterable[Place]) -> dict[Place, "Location"]:
+    def of_many(self, places: Iterable[Place]) -> dict[Place, Location]:
         """The row for each place, made where there is none yet."""
         wanted = {_key(place): place for place in set(places)}
         found = self._by_key(wanted)
@@ -58,7 +58,7 @@ class LocationManager(models.Manager["Location"]):
             found |= self._by_key(missing)
         return {place: found[key] for key, place in wanted.items()}
 
-    def _by_key(self, keys: Iterable[str]) -> dict[str, "Location"]:
+    def _by_key(self, keys: Iterable[str]) -> dict[str, Location]:
         found: dict[str, Location] = {}
         for batch in batches(keys):
             found |= self.in_bulk(batch, field_name="key")
@@ -77,7 +77,7 @@ class Location(PlaceFields):
         indexes = [models.Index(fields=["lat", "lon"])]
 
     @classmethod
-    def from_domain(cls, place: Place) -> "Location":
+    def from_domain(cls, place: Place) -> Location:
         return cls(
             key=_key(place),
             name=place.name,
