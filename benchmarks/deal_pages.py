@@ -82,7 +82,7 @@ def build() -> None:
         cursor.execute("PRAGMA cache_size = -1000000")
         for table, changed in COPIES.items():
             if cursor.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0] < DEALS:
-                columns = [column.name for column in connection.introspection.get_table_description(cursor, table)]
+                columns = [name for _, name, *_ in cursor.execute(f"PRAGMA table_info({table})").fetchall()]
                 values = ", ".join(({"id": ID} | changed).get(name, f'first."{name}"') for name in columns)
                 cursor.execute(
                     f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {DEALS}) "

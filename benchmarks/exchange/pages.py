@@ -21,7 +21,10 @@ PAGES = (
     "dispatch:home", "dispatch:inbox", "dispatch:lanes", "deals:list", "plans:list", "imports:upload",
     "insights:dashboard", "insights:partners",
 )  # fmt: skip
-BOARD_QUERIES = ("", f"?near={quote('郑州')}", "?sort=price", "?sort=time", "?q=absent", "?mine=true", "new/")
+BOARD_QUERIES = (
+    "", f"?near={quote('郑州')}", "?sort=price", "?sort=time", "?sort=size&temp=-30~30", "?q=absent", "?mine=true",
+    "new/",
+)  # fmt: skip
 
 
 def _addresses() -> list[tuple[str, str]]:

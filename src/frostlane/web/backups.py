@@ -78,7 +78,7 @@ def _as_text(value: object) -> str:
 
 
 def _write_table(archive: zipfile.ZipFile, label: str, table: Table) -> dict[str, Any]:
-    columns = [field.attname for field in table._meta.local_concrete_fields]
+    columns = [field.attname for field in table._meta.local_concrete_fields if not field.generated]
     rows = table._base_manager.order_by("pk").values_list("pk", *columns)
     encode = json.JSONEncoder(default=_as_text, ensure_ascii=False).encode
     count, batch = 0, list(rows[:_BATCH])

@@ -134,7 +134,13 @@ def database() -> dict[str, Any]:
             "timeout": 30,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         },
-        "mysql": {"charset": "utf8mb4", "isolation_level": "read committed", "connect_timeout": 5},
+        "mysql": {
+            "charset": "utf8mb4",
+            "isolation_level": "read committed",
+            "connect_timeout": 5,
+            # Or it skips through every company's listings for the newest few. The comment hides this from MariaDB.
+            "init_command": "/*!80013 SET optimizer_switch = 'skip_scan=off' */",
+        },
         "postgresql": {"connect_timeout": 5},
     }
     return config | {

@@ -128,22 +128,20 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
 
 EMAIL_ENABLED = bool(_smtp)
-MAILERS: dict[str, dict[str, object]] = {"default": {"BACKEND": "django.core.mail.backends.dummy.EmailBackend"}}
-DEFAULT_FROM_EMAIL = "frostlane@localhost"
-if _smtp:
-    MAILERS["default"] = {
-        "BACKEND": "django.core.mail.backends.smtp.EmailBackend",
+MAILERS = {
+    "default": {
         "OPTIONS": {
-            "host": _smtp["host"],
-            "port": _smtp["port"],
-            "username": _smtp["user"],
-            "password": _smtp["password"],
-            "use_ssl": _smtp["scheme"] == "smtps",
-            "use_tls": _smtp["scheme"] == "smtp+starttls",
+            "host": _smtp.get("host", ""),
+            "port": _smtp.get("port"),
+            "username": _smtp.get("user"),
+            "password": _smtp.get("password"),
+            "use_ssl": _smtp.get("scheme") == "smtps",
+            "use_tls": _smtp.get("scheme") == "smtp+starttls",
             "timeout": 10,
-        },
+        }
     }
-    DEFAULT_FROM_EMAIL = environment.sender(_smtp["user"])
+}
+DEFAULT_FROM_EMAIL = environment.sender(_smtp["user"]) if _smtp else "frostlane@localhost"
 
 NINJA_PAGINATION_CLASS = "frostlane.web.paging.Paging"
 

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -91,6 +92,21 @@ def test_a_listing_expires_when_it_is_read(shipper):
     assert not Cargo.objects.seeking_truck(at(1, 11))
     assert list(Cargo.objects.live(at(2, 23))) == [row]
     assert not Cargo.objects.live(at(3, 0))
+
+
+@pytest.mark.parametrize("store_until", [None, at(1, 5), at(3, 0)])
+def test_the_board_holds_a_cargo_just_while_it_seeks_something(shipper, monkeypatch, store_until):
+    posted(shipper, cargo())
+    for wants_truck, wants_store, closed_at in product([False, True], [False, True], [None, at(1, 0)]):
+        Cargo.objects.update(
+            wants_truck=wants_truck, wants_store=wants_store, closed_at=closed_at, store_expires_at=store_until
+        )
+        row = Cargo.objects.get()
+        for now in (at(1, 4), at(1, 5), at(1, 11), at(3, 0)):
+            monkeypatch.setattr("django.utils.timezone.now", lambda now=now: now)
+            assert Cargo.objects.live().exists() == row.is_live
+            assert Cargo.objects.seeking_truck().exists() == row.seeks_truck
+            assert Cargo.objects.seeking_store().exists() == row.seeks_store
 
 
 def test_an_edit_made_from_a_stale_page_is_refused(shipper, teammate):

@@ -83,9 +83,9 @@ def _candidates(listing: AnyListing, company_id: int) -> Iterable[AnyListing]:
         return list(rows.filter(company=company_id).for_domain().order_by("-pk")[:_MOST_TRIED])
 
     if isinstance(listing, Truck):
-        return newest(Cargo.objects.live().seeking_truck().filter(pickup_from__lt=listing.available_to))
+        return newest(Cargo.objects.seeking_truck().filter(pickup_from__lt=listing.available_to))
     if isinstance(listing, Store):
-        return newest(Cargo.objects.live().seeking_store())
+        return newest(Cargo.objects.seeking_store())
     trucks = Truck.objects.live().filter(available_from__lt=listing.deliver_by or listing.pickup_to)
     return [
         *(newest(trucks) if listing.seeks_truck else ()),

@@ -49,9 +49,8 @@ def home(request: SignedIn) -> HttpResponse:
 
 def _open_listings(user: User, kind: str) -> QuerySet[Any, int]:
     """A trader's newest first. A dispatcher watches the whole board, and so sees first what runs out soonest."""
-    # With a second key, MySQL would sort the whole board. Ties come in the order of the board's index.
-    order = "expires_at" if user.is_dispatcher else "-pk"
-    return KINDS[kind].objects.live().managed_by(user).order_by(order).values_list("pk", flat=True)
+    listings = KINDS[kind].objects.live().managed_by(user)
+    return (listings.ending_first() if user.is_dispatcher else listings.order_by("-pk")).values_list("pk", flat=True)
 
 
 def _may_post(user: User) -> list[tuple[str, str]]:

@@ -33,7 +33,7 @@ def insert(model: type[models.Model], rows: Sequence[models.Model]) -> None:
     if not rows:
         return
     connection = connections[DEFAULT_DB_ALIAS]
-    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    fields = [one for one in model._meta.concrete_fields if one is not model._meta.auto_field and not one.generated]
     table, *columns = map(connection.ops.quote_name, [model._meta.db_table, *(str(field.column) for field in fields)])
     statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
     _run(connection, statement, fields, rows)

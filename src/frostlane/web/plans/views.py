@@ -54,14 +54,13 @@ def new(request: SignedIn) -> HttpResponse:
     company_id = services.planner_of(request.user)
     company = request.user.company
     hires = company_id is not None and company is not None and (not company.carries or "hire" in request.GET)
-    pools = {"cargo": Cargo.objects.seeking_truck(), "trucks": selection.plannable_trucks(company_id)}
+    pools: dict[str, Any] = {"cargo": Cargo.objects.seeking_truck(), "trucks": selection.plannable_trucks(company_id)}
     if company_id is not None:
         own = "cargo" if hires else "trucks"
         pools[own] = selection.owned_by(pools[own], company_id)
     asked = {kind: {name: request.GET.get(name) for name in names} for kind, names in _FILTERS.items()}
     found = {
-        kind: filters.FILTERS[kind](asked[kind], pool.order_by("expires_at"), request.user)
-        for kind, pool in pools.items()
+        kind: filters.FILTERS[kind](asked[kind], pool.ending_first(), request.user) for kind, pool in pools.items()
     }
     most = _MOST if request.method == "POST" else dict.fromkeys(_MOST, MOST_COUNTED + 1)
     ids = {

@@ -64,7 +64,7 @@ def company(request: SignedIn, pk: int) -> HttpResponse:
         "company": shown,
         "standing": standing.of([pk])[pk],
         "most_weight": standing.MAX_WEIGHT,
-        "listings": [listing for rows in live for listing in rows.order_by("expires_at")[:_GLANCE]],
+        "listings": [listing for rows in live for listing in rows.ending_first()[:_GLANCE]],
         **_cut(list(_before(request, standing.reviews(pk))[: PER_PAGE + 1])),
     }
     return render(request, "deals/company.html", context)

@@ -92,6 +92,10 @@ class ListingQuerySet[L: Listing](models.QuerySet[L]):
         """Expiry is judged on reading, so it needs no job to have run."""
         return self.filter(closed_at=None, expires_at__gt=now or timezone.now())
 
+    def ending_first(self) -> Self:
+        """By one key, since with a second MySQL would sort the whole board. Ties come in the order of its index."""
+        return self.order_by("expires_at")
+
     def expired(self) -> Self:
         """Those whose time ran out while they were on the board."""
         return self.filter(closed_at=None, expires_at__lte=timezone.now())
