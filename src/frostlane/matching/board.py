@@ -64,7 +64,8 @@ class Board:
         self.preference = preference or Preference.fit(())
         self._in_house = in_house
         self.lock = threading.RLock()
-        """Each method takes it. Hold it to keep other threads out over several calls."""
+        """Each method takes it. Hold it to keep other threads from the listings over several calls."""
+        self._clock_lock = threading.Lock()
         self._transport = Transport(self.roads, now)
         self._stock = Stock(self.roads)
         self._shelves: dict[Want, Shelf[Any]] = {
@@ -117,11 +118,13 @@ class Board:
 
     def advance(self, now: datetime) -> None:
         """Move the clock on. Nothing that has expired is shown from then on; once a minute it is also taken down."""
-        with self.lock:
+        # Not the board's lock, or every request would queue behind the searches twice.
+        with self._clock_lock:
             self.now = max(self.now, now)
             if now - self._swept_at < _SWEEP_EVERY:
                 return
             self._swept_at = now
+        with self.lock:
             for want, shelf in self._shelves.items():
                 for listing_id in shelf.expired(now.timestamp()):
                     self.remove(want, listing_id)

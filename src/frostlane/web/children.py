@@ -1,5 +1,6 @@
 """What the server's child processes run: the web application, and the worker."""
 
+import gc
 import importlib.util
 import multiprocessing
 import os
@@ -53,6 +54,8 @@ def web_application() -> Callable[..., Any]:
     get_resolver().url_patterns  # noqa: B018
     load_kernels()
     _load_board()
+    # At the usual 2,000, a request is often stopped to look at objects that it is about to drop anyway.
+    gc.set_threshold(10_000)
     if settings.TRUSTED_PROXIES:
         application = wrap_wsgi_with_proxy_headers(application, settings.TRUSTED_PROXIES)
     return application

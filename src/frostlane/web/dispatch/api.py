@@ -56,9 +56,9 @@ def _add_operations(kind: str) -> None:
     def matches(request: SignedIn, id: int, limit: Limit = 20) -> HttpResponse:
         """The listings that fit, best first, with reasons. For a cargo: trucks, then cold stores."""
         (board, hidden), translate = suggesting.board_for(kind, id), _translator(get_language())
-        wants = _open_wants(request, board, kind, id)
         # Another thread's search would push this one's listings and deals out of the cache before they are worded.
         with board.lock:
+            wants = _open_wants(request, board, kind, id)
             found = (board.matches(want, str(id), limit, hidden[want]) for want in wants)
             return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
 
