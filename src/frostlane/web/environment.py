@@ -89,17 +89,18 @@ def sender(smtp_user: str) -> str:
 
 
 def smtp_server() -> dict[str, Any]:
-    """Host, port, user, password and encryption, or nothing where no mail server is set."""
+    """The options of Django's SMTP back end, or nothing where no mail server is set."""
     ports = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
     url = _url("SMTP_URL", tuple(ports), "smtps://user:password@mail.example.com (or smtp+starttls://, or smtp://)")
     if url is None:
         return {}
     return {
-        "scheme": url.scheme,
         "host": url.hostname,
         "port": url.port or ports[url.scheme],
-        "user": unquote(url.username or ""),
+        "username": unquote(url.username or ""),
         "password": unquote(url.password or ""),
+        "use_ssl": url.scheme == "smtps",
+        "use_tls": url.scheme == "smtp+starttls",
     }
 
 

@@ -128,20 +128,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 10
 
 EMAIL_ENABLED = bool(_smtp)
-MAILERS = {
-    "default": {
-        "OPTIONS": {
-            "host": _smtp.get("host", ""),
-            "port": _smtp.get("port"),
-            "username": _smtp.get("user"),
-            "password": _smtp.get("password"),
-            "use_ssl": _smtp.get("scheme") == "smtps",
-            "use_tls": _smtp.get("scheme") == "smtp+starttls",
-            "timeout": 10,
-        }
-    }
-}
-DEFAULT_FROM_EMAIL = environment.sender(_smtp["user"]) if _smtp else "frostlane@localhost"
+MAILERS = {"default": {"OPTIONS": {"host": "", "timeout": 10} | _smtp}}
+DEFAULT_FROM_EMAIL = environment.sender(_smtp["username"]) if _smtp else "frostlane@localhost"
 
 NINJA_PAGINATION_CLASS = "frostlane.web.paging.Paging"
 

@@ -1,9 +1,9 @@
 """`frostlane plan`: load planning on files, with no server."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
-lazy from collections.abc import Sequence
 
 import typer
 
@@ -11,12 +11,12 @@ from frostlane.cli import board_files as files
 from frostlane.cli import sheets
 from frostlane.cli.output import Format, FormatOption, note, progress
 from frostlane.errors import InputError
-lazy from frostlane import intake, planning
+lazy from frostlane import intake
 lazy from frostlane.cli import plan_output
 lazy from frostlane.freight.listings import Truck
 lazy from frostlane.freight.names import identifying_plate
 lazy from frostlane.intake.exports import write_table
-lazy from frostlane.planning import Effort, Plan, Problem, Result, load_kernels, sheet, solve
+lazy from frostlane.planning import Effort, Plan, Problem, Result, evaluate, load_kernels, sheet, solve, ways_home
 lazy from frostlane.planning.figures import read_plan
 
 app = typer.Typer()
@@ -48,7 +48,7 @@ def plan(
         raise InputError("--way-home goes with none of --check, --out and --pin.")
     if out:
         _check_target(out, [cargo, trucks, check, places, distances, goods])
-    effort = planning.Effort(seconds=seconds, iterations=iterations, seed=seed)
+    effort = Effort(seconds=seconds, iterations=iterations, seed=seed)
     reader = sheets.Reader(now, skip_bad, answer, encoding)
     roads = files.prepare(reader, places, distances, goods, preset)
     loads, fleet = tuple(reader.read(cargo, intake.CARGO)), tuple(reader.read(trucks, intake.TRUCKS))
@@ -57,14 +57,14 @@ def plan(
     if gone := [one.id for one in fleet if one.available_to < reader.now]:
         files.note_expired("trucks", gone, reader.now)
     if way_home:
-        truck = planning.Problem(cargo=(), trucks=fleet, now=reader.now).truck_by_id(way_home)
-        plan_output.print_ways_home(planning.ways_home(truck, loads, roads, reader.now), format)
+        truck = Problem(cargo=(), trucks=fleet, now=reader.now).truck_by_id(way_home)
+        plan_output.print_ways_home(ways_home(truck, loads, roads, reader.now), format)
         return
     _refuse_twins(fleet)
-    problem = planning.Problem(
+    problem = Problem(
         cargo=loads, trucks=fleet, now=reader.now, rules=roads.rules, real_distances=roads.real, pins=_pins(pin or [])
     )
-    result = planning.evaluate(problem, _read_plan(check)) if check else _solve(problem, effort)
+    result = evaluate(problem, _read_plan(check)) if check else _solve(problem, effort)
     plan_output.print_result(problem, result, format)
     if out:
         _write(out, problem, result)

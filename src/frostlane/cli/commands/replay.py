@@ -13,7 +13,6 @@ from frostlane.cli.output import Format, FormatOption, print_json, print_rows, p
 from frostlane.errors import InputError
 lazy from frostlane.intake import HISTORY
 lazy from frostlane.matching import preference
-lazy from frostlane.matching.preference import Replay
 
 app = typer.Typer()
 
@@ -59,7 +58,7 @@ def replay(
     _print(result, format)
 
 
-def _print(result: Replay, format: Format) -> None:
+def _print(result: preference.Replay, format: Format) -> None:
     if format is Format.JSON:
         print_json(_as_json(result))
     elif format is Format.CSV:
@@ -84,7 +83,7 @@ def _print(result: Replay, format: Format) -> None:
         print_rows(rows, format)
 
 
-def _as_json(result: Replay) -> dict[str, Any]:
+def _as_json(result: preference.Replay) -> dict[str, Any]:
     by_measure = {measure: {row.method: getattr(row, measure) for row in result.rows} for measure in _MEASURES}
     ablation = {row.method: {measure: getattr(row, measure) for measure in _MEASURES} for row in result.ablation}
     counts = {"trips": result.trips, "new_pairs": result.new_pairs, "unseen": result.unseen}

@@ -13,7 +13,6 @@ from frostlane.cli.engine.options import DataOptions, FileOptions, ModelOptions,
 from frostlane.cli.output import Format, FormatOption, note, print_rows, progress
 from frostlane.errors import InputError
 lazy from frostlane import cf
-lazy from frostlane.cf import Ratings, load
 lazy from frostlane.cf.describing import describe
 lazy from frostlane.cf.metrics import PREDICTION_METRICS, RANKING_METRICS, relevant_from
 lazy from frostlane.cf.plotting import check_can_plot
@@ -63,7 +62,7 @@ def update(
     """Take new, changed and deleted ratings into a saved model, in place unless --output is given."""
     if ratings is None and remove is None:
         raise InputError("Give a file of new ratings, or --remove.")
-    fitted = load(model)
+    fitted = cf.load(model)
     models.check_writable(output := output or model)
     more = () if ratings is None else read_rows(ratings, **file.given())
     # Commas at the ends of all lines leave no trace in a table, so these deletions would be taken for new likes.
@@ -144,7 +143,7 @@ def _show(
     table: pl.DataFrame,
     format: Format,
     plot: Path | None,
-    ratings: Ratings,
+    ratings: cf.Ratings,
     trial: TrialOptions,
     settings: ModelOptions,
 ) -> None:

@@ -13,7 +13,6 @@ from frostlane.cli.commands.site import DataDir
 from frostlane.cli.output import Format, FormatOption, note, print_rows, progress
 from frostlane.errors import InputError
 lazy from frostlane.intake import KINDS, exports
-lazy from frostlane.intake.exports import canonical_rows
 lazy from frostlane.intake.reader import limits_for
 lazy from frostlane.web import launch
 lazy from frostlane.web.accounts.models import Company, User
@@ -48,7 +47,7 @@ def import_sheet(
     reader, sheet_kind = sheets.Reader(now, skip_bad, answer, encoding), KINDS[kind]
     if check:
         columns = [sheet_kind.vocabulary.fields[name].canonical for name in sheet_kind.written]
-        print_rows(list(canonical_rows(reader.read(file, sheet_kind), sheet_kind)), format, columns)
+        print_rows(list(exports.canonical_rows(reader.read(file, sheet_kind), sheet_kind)), format, columns)
         return
     most_rows = sheets.most_rows(sheet_kind)
     limits_for(most_rows).check_file(file.stat().st_size)

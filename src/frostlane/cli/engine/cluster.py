@@ -15,8 +15,6 @@ lazy from frostlane import spark
 lazy from frostlane.cf.modelfile import is_model_file
 lazy from frostlane.cli.engine import models
 lazy from frostlane.cli.engine.arguments import id_list
-lazy from frostlane.cli.engine.models import one_model
-lazy from frostlane.spark import SparkModel
 
 Master = Annotated[
     str | None, Option("--spark", metavar="MASTER", help="Run on Spark: local[*], yarn, spark://HOST:PORT.")
@@ -86,10 +84,10 @@ def recommend_all(
 @contextmanager
 def _fitted(
     master: str, source: str, settings: ModelOptions, data: DataOptions, file: FileOptions
-) -> Iterator[SparkModel]:
+) -> Iterator[spark.SparkModel]:
     if is_model_file(source):
         raise InputError(f"{source} is a model file, which fits one machine. --spark takes ratings.")
-    model = spark.SparkModel(one_model(settings, default="item-knn"))
+    model = spark.SparkModel(models.one_model(settings, default="item-knn"))
     with spark.connect(master) as session:
         model.fit(spark.read_ratings(session, source, **data.given(), **file.given()))
         ids = model.ratings.ids

@@ -31,11 +31,14 @@ Limit = Annotated[int, Field(ge=1, le=100, description="How many of each kind.")
 def _open_wants(request: SignedIn, board: Board, kind: str, pk: int) -> list[Want]:
     """What the listing is still looking for. Only its owner and dispatchers may ask."""
     listings = {want: listing for want in WANTS[kind] if (listing := board.get(want, str(pk)))}
-    if not listings:
-        get_object_or_404(KINDS[kind].objects.managed_by(request.user), pk=pk)
     if not all(request.user.acts_for(int(listing.company)) for listing in listings.values()):
         raise Http404
     return list(listings)
+
+
+def _off_the_board(request: SignedIn, kind: str, pk: int) -> HttpResponse:
+    get_object_or_404(KINDS[kind].objects.managed_by(request.user), pk=pk)
+    return _answer([])
 
 
 @functools.cache
@@ -58,15 +61,17 @@ def _add_operations(kind: str) -> None:
         (board, hidden), translate = suggesting.board_for(kind, id), _translator(get_language())
         # Another thread's search would push this one's listings and deals out of the cache before they are worded.
         with board.lock:
-            wants = _open_wants(request, board, kind, id)
-            found = (board.matches(want, str(id), limit, hidden[want]) for want in wants)
-            return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
+            if wants := _open_wants(request, board, kind, id):
+                found = (board.matches(want, str(id), limit, hidden[want]) for want in wants)
+                return _answer([item for some in found for item in figures.of_matches(some, board, translate)])
+        return _off_the_board(request, kind, id)
 
     @router.get(f"/{kind}/{{int:id}}/near-misses", response=schemas.NearMissesOut, operation_id=f"near_misses_{kind}")
     def near_misses(request: SignedIn, id: int, limit: Limit = 10) -> HttpResponse:
         """The nearest listings that break exactly one rule: which, by how much, and what would fix it."""
         board, hidden = suggesting.board_for(kind, id)
-        wants = _open_wants(request, board, kind, id)
+        if not (wants := _open_wants(request, board, kind, id)):
+            return _off_the_board(request, kind, id)
         found = {want: board.near_misses(want, str(id), limit, hidden[want]) for want in wants}
         return _answer([figures.of_miss(miss, want, gettext) for want, some in found.items() for miss in some])
 
